@@ -1,0 +1,71 @@
+project(
+  'temper',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0 WITH LLVM-exception',
+  meson_version: '>=1.0',
+  default_options: [
+    'c_std=c11',
+    'cpp_std=c++17',
+    'buildtype=debugoptimized',
+    'warning_level=2',
+  ],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', language: ['c', 'cpp'])
+add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wvla', '-Wno-format-truncation', language: 'c')
+includes = include_directories('src', '.')
+configure_file(
+  output: 'version.h',
+  configuration: {'TEMPER_VERSION': '"@0@"'.format(meson.project_version())},
+)
+
+# The binary and all that it finds with path_resource() install below this folder, in the layout of
+# the build folder. bin/temper is a relative link, so an installed tree can be moved.
+home = 'lib' / 'temper'
+
+libraries = [
+  dependency('threads'),
+  dependency('jansson'),
+  dependency('libdeflate'),
+  dependency('libdw'),
+  dependency('libelf'),
+  dependency('libmd'),
+  dependency('libxxhash'),
+  dependency('libzstd'),
+  dependency('lmdb'),
+  cc.find_library('iberty', static: true),
+  cc.find_library('Zydis'),
+  cc.find_library('m'),
+]
+
+# From the bottom up: a folder includes only those before it. scripts/check-layers reads this list.
+layers = ['base', 'profile', 'sample', 'repo', 'toolchain', 'recipe', 'collect', 'measure', 'report', 'distro', 'optimize', 'cli']
+sources = []
+foreach layer : layers
+  subdir('src' / layer)
+endforeach
+
+# Position-independent and hidden, because the plugins link it too.
+core_library = static_library(
+  'temper',
+  sources,
+  include_directories: includes,
+  dependencies: libraries,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: libraries)
+
+temper = executable('temper', cli_sources, dependencies: core, install: true, install_dir: home)
+install_symlink('temper', pointing_to: '..' / home / 'temper', install_dir: 'bin')
+
+# These run inside other programs, so a sanitized temper uses the release build's.
+if get_option('b_sanitize') == 'none'
+  subdir('runtime')
+  subdir('plugin')
+  subdir('packaging')
+endif
+subdir('tests')

@@ -1,0 +1,77 @@
+#include "base/folder.h"
+
+#include "base/path.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool folder_make(const char *path)
+{
+    if (path_is_folder(path))
+        return true;
+    const char *parent = path_folder(path);
+    if (!path_exists(parent) && !text_equal(parent, path) && !folder_make(parent))
+        return false;
+    return mkdir(path, 0777) == 0 || (errno == EEXIST && path_is_folder(path)) ||
+           fail("cannot create folder '%s': %m", path);
+}
+
+const char *folder_make_temporary(void)
+{
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
+    const char *path = mkdtemp(path_join(parent, "temper-XXXXXX"));
+    if (!path)
+        fail("cannot create a folder in '%s': %m", parent);
+    return path ? path_real(path) : NULL;
+}
+
+bool folder_remove(const char *path)
+{
+    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    bool ok = walk || fail("cannot remove '%s': %m", path);
+    for (FTSENT *entry; ok && (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_D) {
+            if ((entry->fts_statp->st_mode & S_IRWXU) != S_IRWXU)
+                chmod(entry->fts_path, S_IRWXU);
+        } else if ((entry->fts_info == FTS_DP ? rmdir : unlink)(entry->fts_path) != 0) {
+            ok = errno == ENOENT || fail("cannot remove '%s': %m", entry->fts_path);
+        }
+    }
+    if (walk)
+        fts_close(walk);
+    return ok;
+}
+
+bool folder_renew(const char *path)
+{
+    return folder_remove(path) && folder_make(path);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+bool folder_files(const char *path, struct strings *files)
+{
+    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+                         by_name);
+    bool ok = walk || fail("cannot list '%s': %m", path);
+    for (FTSENT *entry; ok && (entry = fts_read(walk));) {
+        struct stat target;
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR)
+            ok = fail("cannot list '%s': %s", entry->fts_path, strerror(entry->fts_errno));
+        else if (entry->fts_info == FTS_F ||
+                 (entry->fts_info == FTS_SL && stat(entry->fts_path, &target) == 0 &&
+                  S_ISREG(target.st_mode)))
+            strings_add(files, text_copy(entry->fts_path, entry->fts_pathlen));
+    }
+    if (walk)
+        fts_close(walk);
+    return ok;
+}

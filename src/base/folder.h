@@ -1,0 +1,16 @@
+/* Making, listing and removing folders. Failures are recorded with the path. */
+#pragma once
+
+#include "base/text.h"
+
+/* Makes the folder and any missing parents. */
+bool folder_make(const char *path);
+/* Makes a new private folder in $TMPDIR, and returns its absolute path or NULL. */
+const char *folder_make_temporary(void);
+/* Removes a file, or a folder and all in it, without following links. A missing path is fine. */
+bool folder_remove(const char *path);
+/* Leaves `path` an empty folder. */
+bool folder_renew(const char *path);
+/* Appends the path of every regular file below `path`, in sorted order. Links to files count;
+ * links to folders are not followed. */
+bool folder_files(const char *path, struct strings *files);

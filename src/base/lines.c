@@ -1,0 +1,39 @@
+#include "base/lines.h"
+
+#include "base/diag.h"
+
+#include <string.h>
+
+bool lines_open(struct lines *lines, const void *bytes, size_t size)
+{
+    const char *text = size ? bytes : "";
+    *lines = (struct lines){text, text + size, memchr(text, '\n', size) ? '\n' : '\r', 0};
+    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
+        lines->next += 3;
+    if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
+        return fail("the text is UTF-16; save it as UTF-8");
+    return true;
+}
+
+bool lines_next(struct lines *lines, const char **line, size_t *length)
+{
+    if (lines->next == lines->end)
+        return false;
+    const char *ending = memchr(lines->next, lines->ending, (size_t)(lines->end - lines->next));
+    const char *stop = ending ? ending : lines->end;
+    while (stop > lines->next && stop[-1] == '\r')
+        stop--;
+    *line = lines->next;
+    *length = (size_t)(stop - lines->next);
+    lines->next = ending ? ending + 1 : lines->end;
+    lines->number++;
+    return true;
+}
+
+void line_trim(const char **line, size_t *length)
+{
+    for (; *length && (**line == ' ' || **line == '\t'); --*length)
+        ++*line;
+    while (*length && ((*line)[*length - 1] == ' ' || (*line)[*length - 1] == '\t'))
+        --*length;
+}

@@ -1,0 +1,15 @@
+sources += files(
+  'buffer.c',
+  'diag.c',
+  'file.c',
+  'folder.c',
+  'lines.c',
+  'map.c',
+  'memory.c',
+  'path.c',
+  'process.c',
+  'settings.c',
+  'text.c',
+  'threads.c',
+  'units.c',
+)

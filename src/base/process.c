@@ -1,0 +1,278 @@
+/* temper makes itself the subreaper of supervised commands, so a daemon that detaches from one
+ * becomes temper's child and can be found and ended. */
+#include "base/process.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How long leftover processes get between SIGTERM and SIGKILL. A server may be writing its
+ * profile. */
+static const double GRACE_SECONDS = 5;
+/* How often a waiting temper reaps the orphans that it has adopted. */
+static const double REAP_SECONDS = 0.25;
+
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t signal_target; /* for kill(): negative for a group, 0 for nobody */
+static VEC(pid_t) unsupervised;             /* temper's own running children: not leftovers */
+
+static void forward_signal(int signal, siginfo_t *info, void *context)
+{
+    (void)context;
+    int saved = errno;
+    interrupted = signal;
+    /* The terminal has already signalled a child in temper's own process group. */
+    if (signal_target < 0 || (signal_target > 0 && info->si_code != SI_KERNEL))
+        kill(signal_target, signal);
+    errno = saved;
+}
+
+void process_catch_signals(void)
+{
+    for (size_t i = 0; i < COUNT(ending_signals); i++) {
+        struct sigaction old;
+        struct sigaction action = {.sa_sigaction = forward_signal,
+                                   .sa_flags = SA_SIGINFO | SA_RESTART};
+        if (sigaction(ending_signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(ending_signals[i], &action, NULL);
+    }
+}
+
+int process_interrupted(void)
+{
+    return interrupted;
+}
+
+static bool prepare_child(const struct process *process, int log)
+{
+    for (const char *const *change = process->env; change && *change; change++)
+        if ((strchr(*change, '=') ? putenv((char *)*change) : unsetenv(*change)) != 0)
+            return false;
+    if (process->log) {
+        int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+        if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(log, STDOUT_FILENO) < 0 ||
+            dup2(log, STDERR_FILENO) < 0 || (process->supervised && setpgid(0, 0) != 0))
+            return false;
+    }
+    return (!process->supervised || prctl(PR_SET_PDEATHSIG, SIGTERM) == 0) &&
+           (!process->stdout_fd || dup2(process->stdout_fd, STDOUT_FILENO) >= 0) &&
+           (!process->stderr_fd || dup2(process->stderr_fd, STDERR_FILENO) >= 0) &&
+           (!process->folder || chdir(process->folder) == 0);
+}
+
+/* Forks and executes. Returns 0, or the errno that the child met before its program started. */
+static int spawn(struct process *process, int log)
+{
+    int report[2];
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return errno;
+    process->started = clock_seconds();
+    process->pid = fork();
+    if (process->pid == 0) {
+        if (prepare_child(process, log))
+            execvp(process->argv[0], (char *const *)process->argv);
+        int cause = errno;
+        write_all(report[1], &cause, sizeof cause);
+        _exit(127);
+    }
+    int cause = process->pid < 0 ? errno : 0;
+    close(report[1]);
+    if (process->pid > 0 && TEMP_FAILURE_RETRY(read(report[0], &cause, sizeof cause)) > 0)
+        waitpid(process->pid, NULL, 0);
+    close(report[0]);
+    return cause;
+}
+
+bool process_start(struct process *process)
+{
+    process->status = 126;
+    process->signal = 0;
+    int log = -1;
+    if (process->log &&
+        (log = open(process->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)) < 0)
+        return fail("cannot write '%s': %m", process->log);
+    if (process->supervised) {
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+        process_catch_signals();
+    }
+    fflush(NULL);
+    int interrupted_before = interrupted;
+    int cause = spawn(process, log);
+    if (log >= 0)
+        close(log);
+    if (cause) {
+        process->status = cause == ENOENT ? 127 : 126;
+        return fail("cannot run '%s': %s", process->argv[0], strerror(cause));
+    }
+    if (!process->supervised) {
+        vec_push(&unsupervised, process->pid);
+        return true;
+    }
+    signal_target = process->log ? -process->pid : process->pid;
+    if (interrupted != interrupted_before)
+        kill(signal_target, interrupted);
+    return true;
+}
+
+static size_t unsupervised_index(pid_t pid)
+{
+    size_t i = 0;
+    while (i < unsupervised.count && unsupervised.at[i] != pid)
+        i++;
+    return i;
+}
+
+typedef VEC(pid_t) pid_list;
+
+/* Reaps the adopted children that have ended, and returns whether temper has any child left. */
+static bool reap_orphans(pid_t spared)
+{
+    for (;;) {
+        siginfo_t ended = {0};
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
+            return false;
+        if (!ended.si_pid || ended.si_pid == spared ||
+            unsupervised_index(ended.si_pid) < unsupervised.count)
+            return true;
+        waitpid(ended.si_pid, NULL, 0);
+    }
+}
+
+/* Lists the adopted children that still run. Only a process's parent can wait for it. */
+static bool find_orphans(pid_list *orphans)
+{
+    orphans->count = 0;
+    DIR *processes = reap_orphans(0) ? opendir("/proc") : NULL;
+    for (struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        siginfo_t state;
+        if (pid > 0 && unsupervised_index(pid) == unsupervised.count &&
+            waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT) == 0)
+            vec_push(orphans, pid);
+    }
+    if (processes)
+        closedir(processes);
+    return orphans->count > 0;
+}
+
+/* Ending an orphan makes orphans of its children, so this goes on until none is left. */
+static void end_leftovers(void)
+{
+    pid_list orphans = {0}, asked = {0};
+    double deadline = clock_seconds() + GRACE_SECONDS;
+    for (bool reachable = true; reachable && find_orphans(&orphans);) {
+        bool late = clock_seconds() > deadline;
+        reachable = false;
+        for (size_t i = 0; i < orphans.count; i++) {
+            size_t known = 0;
+            while (known < asked.count && asked.at[known] != orphans.at[i])
+                known++;
+            int signal = known == asked.count ? SIGTERM : 0;
+            if (signal)
+                vec_push(&asked, orphans.at[i]);
+            reachable |= kill(orphans.at[i], late ? SIGKILL : signal) == 0;
+        }
+        usleep(2000);
+    }
+    vec_free(&orphans);
+    vec_free(&asked);
+}
+
+static bool await_exit(const struct process *process, double seconds)
+{
+    struct pollfd exit = {.fd = pidfd_open(process->pid, 0), .events = POLLIN};
+    double deadline = clock_seconds() + seconds, kill_at = 0;
+    bool ended = exit.fd < 0; /* Out of descriptors: the caller's wait4() blocks instead. */
+    while (!ended) {
+        double left = seconds < 0 ? REAP_SECONDS : deadline - clock_seconds();
+        left = left < 0 ? 0 : left;
+        ended = poll(&exit, 1, (int)((left < REAP_SECONDS ? left : REAP_SECONDS) * 1000 + 0.5)) > 0;
+        if (!ended && process->supervised) {
+            reap_orphans(process->pid);
+            /* A command without the terminal that ignores the signal must not hold temper up. */
+            if (interrupted && process->log && kill_at == 0)
+                kill_at = clock_seconds() + GRACE_SECONDS;
+            if (kill_at > 0 && clock_seconds() > kill_at)
+                kill(-process->pid, SIGKILL);
+        }
+        if (seconds >= 0 && clock_seconds() >= deadline)
+            break;
+    }
+    if (exit.fd >= 0)
+        close(exit.fd);
+    return ended;
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+bool process_wait(struct process *process, double seconds)
+{
+    if ((seconds >= 0 || process->supervised) && !await_exit(process, seconds))
+        return false;
+    int status = 0;
+    struct rusage usage = {0};
+    TEMP_FAILURE_RETRY(wait4(process->pid, &status, 0, &usage));
+    process->wall_seconds = clock_seconds() - process->started;
+    process->user_seconds = seconds_of(usage.ru_utime);
+    process->system_seconds = seconds_of(usage.ru_stime);
+    process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    process->status = process->signal ? 128 + process->signal : WEXITSTATUS(status);
+    if (process->supervised) {
+        signal_target = 0;
+        end_leftovers();
+    } else {
+        size_t index = unsupervised_index(process->pid);
+        unsupervised.at[index] = unsupervised.at[--unsupervised.count];
+    }
+    return true;
+}
+
+bool process_run(struct process *process)
+{
+    if (!process_start(process))
+        return false;
+    process_wait(process, -1);
+    return process->status == 0 || fail("'%s' %s", process->argv[0], process_outcome(process));
+}
+
+bool process_capture(struct process *process, struct buffer *output)
+{
+    int fd = memfd_create("output", MFD_CLOEXEC);
+    if (fd < 0)
+        return fail("cannot run '%s': %m", process->argv[0]);
+    process->stdout_fd = fd;
+    bool ok = process_run(process);
+    if (lseek(fd, 0, SEEK_SET) != 0 || !buffer_read(output, fd))
+        ok = fail("cannot read the output of '%s': %m", process->argv[0]);
+    process->stdout_fd = 0;
+    close(fd);
+    return ok;
+}
+
+const char *process_outcome(const struct process *process)
+{
+    if (!process->signal)
+        return text_format("exited with status %d", process->status);
+    const char *name = sigabbrev_np(process->signal);
+    return name ? text_format("was killed by SIG%s", name)
+                : text_format("was killed by signal %d", process->signal);
+}

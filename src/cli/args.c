@@ -1,0 +1,139 @@
+#include "cli/args.h"
+
+#include "base/memory.h"
+#include "base/units.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <string.h>
+
+void usage_error(const struct args *args, const char *format, ...)
+{
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fail("%s", text);
+    fail_hint("see 'temper %s --help'", args->command->name);
+    failure_print();
+    exit(args->command->llvm_style ? EXIT_FAILURE : EXIT_USAGE);
+}
+
+static const struct option *find_option(const struct command *command, const char *name)
+{
+    for (const struct option *option = command->options; option && option->name; option++)
+        if (text_equal(option->name, name) || (option->alias && text_equal(option->alias, name)))
+            return option;
+    return NULL;
+}
+
+static const char *flag_value(const struct args *args, const char *name, const char *value)
+{
+    if (!value || text_matches(value, LIST("true", "True", "TRUE", "1")))
+        return "true";
+    if (!text_matches(value, LIST("false", "False", "FALSE", "0")))
+        usage_error(args, "option '--%s' is true or false, not '%s'", name, value);
+    return "false";
+}
+
+/* Takes the option at `words[0]`, and returns how many words it used. */
+static size_t take_option(struct args *args, const char *const *words)
+{
+    const char *start = words[0] + (words[0][1] == '-' ? 2 : 1);
+    const char *equals = strchr(start, '=');
+    const char *name = equals ? text_copy(start, (size_t)(equals - start)) : start;
+    const char *value = equals ? equals + 1 : NULL;
+    const struct option *option = find_option(args->command, name);
+    if (!option && text_matches(name, LIST("help", "h"))) {
+        print_help(args->command);
+        exit(EXIT_SUCCESS);
+    }
+    if (!option)
+        usage_error(args, "unknown option '%.*s%s'", (int)(start - words[0]), words[0], name);
+    bool separate = option->value && !value;
+    if (separate && !words[1])
+        usage_error(args, "option '%s' needs a value", words[0]);
+    args->given[args->given_count++] = (struct given_option){
+        option, option->value ? (separate ? words[1] : value) : flag_value(args, name, value)};
+    return separate ? 2 : 1;
+}
+
+struct args args_parse(const struct command *command, const char *const *words)
+{
+    size_t count = 0;
+    while (words[count])
+        count++;
+    struct args args = {.command = command, .given = forever_alloc(count * sizeof *args.given)};
+    while (*words) {
+        bool operand = words[0][0] != '-' || !words[0][1];
+        if (text_equal(*words, "--") || (operand && command->wraps_command)) {
+            strings_extend(&args.operands, operand ? words : words + 1);
+            break;
+        }
+        if (operand)
+            strings_add(&args.operands, *words++);
+        else
+            words += take_option(&args, words);
+    }
+    return args;
+}
+
+struct strings args_values(const struct args *args, const char *name)
+{
+    const struct option *option = find_option(args->command, name);
+    assert(option);
+    struct strings values = {0};
+    for (size_t i = 0; i < args->given_count; i++)
+        if (args->given[i].option == option)
+            strings_add(&values, args->given[i].value);
+    return values;
+}
+
+const char *args_value(const struct args *args, const char *name)
+{
+    struct strings values = args_values(args, name);
+    return values.count ? values.at[values.count - 1] : NULL;
+}
+
+bool args_flag(const struct args *args, const char *name)
+{
+    const char *value = args_value(args, name);
+    return value && text_equal(value, "true");
+}
+
+const char *args_required(const struct args *args, const char *name)
+{
+    const char *value = args_value(args, name);
+    if (!value || !*value)
+        usage_error(args, "option '--%s' is required", name);
+    return value;
+}
+
+int args_choice(const struct args *args, const char *name, int absent)
+{
+    const char *value = args_value(args, name);
+    if (!value)
+        return absent;
+    struct strings choices = strings_split(find_option(args->command, name)->value, "|");
+    for (size_t i = 0; i < choices.count; i++)
+        if (text_equal(choices.at[i], value))
+            return (int)i;
+    usage_error(args, "option '--%s' is one of %s, not '%s'", name, strings_join(&choices, ", "),
+                value);
+}
+
+#define NUMBER_GETTER(type, getter, parse)                                                         \
+    type getter(const struct args *args, const char *name, type absent)                            \
+    {                                                                                              \
+        const char *value = args_value(args, name);                                                \
+        if (value && !parse(value, &absent))                                                       \
+            usage_error(args, "option '--%s': %s", name, failure_text());                          \
+        return absent;                                                                             \
+    }
+
+NUMBER_GETTER(uint64_t, args_count, parse_count)
+NUMBER_GETTER(uint64_t, args_size, parse_size)
+NUMBER_GETTER(double, args_decimal, parse_decimal)
+NUMBER_GETTER(double, args_percent, parse_percent)
+NUMBER_GETTER(double, args_duration, parse_duration)

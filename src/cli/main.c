@@ -1,0 +1,52 @@
+#include "base/path.h"
+#include "base/process.h"
+#include "cli/args.h"
+#include "version.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static int dispatch(const char *const *words)
+{
+    if (!words[0]) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (text_matches(words[0], LIST("--version", "-version"))) {
+        puts("temper " TEMPER_VERSION);
+        return EXIT_SUCCESS;
+    }
+    if (text_matches(words[0], LIST("help", "--help", "-help", "-h"))) {
+        if (words[1])
+            return dispatch(LIST(words[1], "--help"));
+        print_overview(stdout);
+        return EXIT_SUCCESS;
+    }
+    const struct command *command = command_find(words[0]);
+    if (!command) {
+        fail("unknown command '%s'", words[0]);
+        fail_hint("see 'temper --help'");
+        failure_print();
+        return EXIT_USAGE;
+    }
+    struct args args = args_parse(command, words + 1);
+    return command->run(&args);
+}
+
+int main(int argc, char **argv)
+{
+    const char *const *words = (const char *const *)argv;
+    if (argc < 1)
+        return EXIT_USAGE;
+    int status = dispatch(words + 1);
+    if (status == EXIT_USAGE && text_matches(path_name(words[0]), LIST("*llvm-profdata*")))
+        status = EXIT_FAILURE;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS)
+        status = command_status(fail("cannot write to standard output: %m"));
+    /* A shell stops a script only if its child died of the signal. */
+    if (process_interrupted() && status == 128 + process_interrupted()) {
+        signal(process_interrupted(), SIG_DFL);
+        raise(process_interrupted());
+    }
+    return status;
+}

@@ -1,0 +1,1 @@
+cli_sources += files('merge.c', 'order.c', 'overlap.c', 'show.c')

@@ -1,0 +1,15 @@
+#include "cli/args.h"
+
+static int run(const struct args *args)
+{
+    return command_status(fail("'%s' is not implemented", args->command->name));
+}
+
+const struct command overlap_command = {
+    .name = "overlap",
+    .summary = "not implemented",
+    .usage = "",
+    .description = "Not implemented.",
+    .example = "temper overlap",
+    .run = run,
+};
