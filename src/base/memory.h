@@ -5,6 +5,10 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+/* libiberty, which temper links, has functions of these names with other parameters. */
+#define xmalloc temper_xmalloc
+#define xcalloc temper_xcalloc
+#define xrealloc temper_xrealloc
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *block, size_t count, size_t size) __attribute__((returns_nonnull));

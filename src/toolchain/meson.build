@@ -1,2 +1,5 @@
-sources += files()
+sources += files(
+  'cmdline.c',
+  'compiler.c',
+)
 subdir('plugin')

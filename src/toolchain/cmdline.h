@@ -1,0 +1,49 @@
+/* What a gcc or clang command line asks for. */
+#pragma once
+
+#include "base/text.h"
+
+enum cmdline_action {
+    ACTION_QUERY,      /* no input, or no code wanted: --version, -print-*, -fsyntax-only */
+    ACTION_PREPROCESS, /* -E, -M, -MM */
+    ACTION_ASSEMBLY,   /* -S */
+    ACTION_COMPILE,    /* -c, or a header to precompile */
+    ACTION_LINK,       /* sources, if there are any, are compiled first */
+};
+
+enum word_role {
+    WORD_OPTION,
+    WORD_VALUE,   /* of the option before it */
+    WORD_SOURCE,  /* C or C++ */
+    WORD_HEADER,  /* to precompile */
+    WORD_FOREIGN, /* a source in another language, such as assembly */
+    WORD_OBJECT,  /* any other input: it goes to the linker */
+};
+
+struct cmdline {
+    struct strings words; /* the arguments, with each @FILE replaced by what it holds */
+    enum word_role *roles;
+    bool had_response_file;
+
+    enum cmdline_action action;
+    struct strings sources; /* the WORD_SOURCE words; "-" is standard input */
+    size_t headers, foreign_sources;
+    const char *output;       /* -o's value, or NULL */
+    const char *optimization; /* what follows the last -O: "2", "s", ""; NULL if there is none */
+    bool debug_info;
+    bool lto;          /* -flto is in effect */
+    bool instrumented; /* has profile or coverage flags of its own, to generate or to use */
+    bool shared, relocatable, static_link;
+};
+
+/* `arguments` is what follows the compiler's name, NULL-ended. The result lives until exit. */
+struct cmdline cmdline_parse(const char *const *arguments);
+
+/* Whether any option matches any of the NULL-ended shell patterns. */
+bool cmdline_has(const struct cmdline *cmdline, const char *const *patterns);
+
+/* Whether this is a configure test of autoconf, CMake or Meson, run from the current folder. */
+bool cmdline_is_probe(const struct cmdline *cmdline);
+
+/* The words as the text of a response file. */
+const char *response_file_text(const char *const *words);
