@@ -1,1 +1,6 @@
-sources += files()
+sources += files(
+  '../base/input.c',
+  '../base/printer.c',
+  '../base/zlib.c',
+  'names.c',
+)
