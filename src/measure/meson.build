@@ -1,1 +1,1 @@
-sources += files()
+sources += files('stats.c', 'timer.c')
