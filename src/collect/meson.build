@@ -1,1 +1,2 @@
-sources += files()
+sources += files('collect.c')
+sources += files('../toolchain/runtime.c')

@@ -1,0 +1,73 @@
+#include "toolchain/runtime.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <unistd.h>
+
+/* A promoted counter waits in a register until its loop ends: fork() doubles it, and a program
+ * that ends inside the loop loses it. */
+#define NO_PROMOTION "-do-counter-promotion=false"
+
+void runtime_compile_flags(struct strings *flags, enum runtime_counters counters)
+{
+    if (counters == RUNTIME_ATOMIC)
+        strings_add(flags, "-fprofile-update=atomic");
+    strings_extend(flags, LIST("-mllvm", NO_PROMOTION));
+}
+
+void runtime_link_flags(struct strings *flags, enum runtime_link link,
+                        enum runtime_counters counters)
+{
+    (void)link;
+    /* Under LTO it is the linker that adds context-sensitive counters. */
+    strings_add(flags, "-Wl,-mllvm," NO_PROMOTION);
+    if (counters == RUNTIME_ATOMIC)
+        strings_add(flags, "-Wl,-mllvm,-instrprof-atomic-counter-update-all");
+}
+
+static bool names_threads(Elf *elf, Elf_Scn *section)
+{
+    static const char *const starters[] = {"pthread_create*",
+                                           "thrd_create*",
+                                           "clone",
+                                           "_ZNSt6thread*",
+                                           "_ZNSt3__16thread*",
+                                           "__kmpc_fork_*",
+                                           "GOMP_*",
+                                           "_ZN3tbb*",
+                                           "_ZN5boost6thread*",
+                                           "_ZN7QThread*",
+                                           "g_thread_*",
+                                           "uv_thread_*",
+                                           "uv_queue_work",
+                                           "apr_thread_*",
+                                           "SDL_CreateThread*",
+                                           NULL};
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) ||
+        (header.sh_type != SHT_DYNSYM && header.sh_type != SHT_SYMTAB))
+        return false;
+    Elf_Data *symbols = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        if (name && text_matches(name, starters))
+            return true;
+    }
+    return false;
+}
+
+bool runtime_uses_threads(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    bool found = false;
+    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));)
+        found = names_threads(elf, section);
+    elf_end(elf);
+    close(fd);
+    return found;
+}
