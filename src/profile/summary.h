@@ -1,0 +1,25 @@
+/* The figures from which a compiler decides what is hot. */
+#pragma once
+
+#include "profile/profile.h"
+
+enum { SUMMARY_SCALE = 1000000, SUMMARY_CUTOFFS = 16, SUMMARY_HOT_CUTOFF = 990000 };
+
+/* The `blocks` counters that are `least_count` or more make up `cutoff` millionths of the total. */
+struct summary_cutoff {
+    uint64_t cutoff, least_count, blocks;
+};
+
+struct summary {
+    uint64_t functions, blocks;
+    uint64_t max_first, max_count, max_internal; /* of the first, of all, of the other counters */
+    uint64_t total;                              /* wraps round, as LLVM's does */
+};
+
+/* The cutoffs that indexed files store, with zeros for the rest. */
+void summary_default_cutoffs(struct summary_cutoff cutoffs[SUMMARY_CUTOFFS]);
+
+/* Also completes `cutoffs`, which must be in rising order and below SUMMARY_SCALE. Pseudo counts
+ * are left out. */
+struct summary summarize(const struct record *const *records, size_t count,
+                         struct summary_cutoff *cutoffs, size_t cutoff_count);

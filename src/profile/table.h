@@ -1,0 +1,56 @@
+/* A hash table from 64-bit keys to a word that is not zero. Unlike base/map.h it holds its keys,
+ * and a look-up is a few inlined instructions. Zeroed means empty. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+union table_value {
+    uint64_t number;
+    const void *pointer;
+};
+
+struct table {
+    struct table_slot {
+        uint64_t key;
+        union table_value value;
+    } *slots;
+    size_t count, capacity;
+    unsigned shift;
+};
+
+/* Makes room for `count` entries in all. */
+void table_reserve(struct table *table, size_t count);
+void table_free(struct table *table);
+
+/* Where the search for `key` starts. The table must have room reserved. */
+static inline size_t table_home(const struct table *table, uint64_t key)
+{
+    /* The size is mixed in so that copying one table into another, in slot order, spreads out. */
+    return (size_t)((key ^ key >> table->shift) * 0x9e3779b97f4a7c15 >> table->shift);
+}
+
+static inline struct table_slot *table_slot(const struct table *table, uint64_t key)
+{
+    size_t at = table_home(table, key);
+    while (table->slots[at].key != key && table->slots[at].value.number)
+        at = (at + 1) & (table->capacity - 1);
+    return &table->slots[at];
+}
+
+/* Zero if the key is absent. */
+static inline union table_value table_get(const struct table *table, uint64_t key)
+{
+    return table->count ? table_slot(table, key)->value : (union table_value){0};
+}
+
+/* The key's value. If that is zero, the key is new and the caller must set it. */
+static inline union table_value *table_put(struct table *table, uint64_t key)
+{
+    if (4 * table->count >= 3 * table->capacity)
+        table_reserve(table, table->count + 1);
+    struct table_slot *slot = table_slot(table, key);
+    table->count += !slot->value.number;
+    slot->key = key;
+    return &slot->value;
+}
