@@ -1,7 +1,9 @@
 #include "base/folder.h"
 
+#include "base/file.h"
 #include "base/path.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -50,6 +52,33 @@ bool folder_remove(const char *path)
 bool folder_renew(const char *path)
 {
     return folder_remove(path) && folder_make(path);
+}
+
+static bool holds_only(const char *path, const char *kept)
+{
+    DIR *folder = opendir(path);
+    bool ok = folder || fail("cannot list '%s': %m", path);
+    for (struct dirent *entry; ok && (entry = readdir(folder));)
+        ok = text_matches(entry->d_name, LIST(".", "..", kept)) ||
+             fail("will not use '%s': it holds '%s', and temper did not make it", path,
+                  entry->d_name);
+    if (folder)
+        closedir(folder);
+    return ok;
+}
+
+int folder_claim(const char *path, const char *kept)
+{
+    const char *mark = path_join(path, FOLDER_MARK), *ignored = path_join(path, ".gitignore");
+    if (!folder_make(path) || (!path_exists(mark) && !holds_only(path, kept)))
+        return -1;
+    int lock = file_lock(mark);
+    const char *patterns = kept ? text_format("/*\n!/%s\n", kept) : "*\n";
+    if (lock >= 0 && !path_exists(ignored) && !file_write_text(ignored, patterns)) {
+        close(lock);
+        return -1;
+    }
+    return lock;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)

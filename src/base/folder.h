@@ -11,6 +11,13 @@ const char *folder_make_temporary(void);
 bool folder_remove(const char *path);
 /* Leaves `path` an empty folder. */
 bool folder_renew(const char *path);
+/* The file that marks a folder as one in which temper may delete what it likes. */
+#define FOLDER_MARK ".temper-folder"
+
+/* Makes and marks such a folder, hides it from git, and locks it until the returned descriptor is
+ * closed. A folder that is there must be marked already, or hold nothing but the entry `kept`,
+ * which may be NULL and which git still sees. Returns -1 with the failure recorded. */
+int folder_claim(const char *path, const char *kept);
 /* Appends the path of every regular file below `path`, in sorted order. Links to files count;
  * links to folders are not followed. */
 bool folder_files(const char *path, struct strings *files);

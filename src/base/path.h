@@ -15,6 +15,7 @@ const char *path_real(const char *path);
 /* What follows `folder` and its slash in `path` ("" for the folder itself), or NULL if outside. */
 const char *path_inside(const char *path, const char *folder);
 bool path_exists(const char *path);
+bool path_is_file(const char *path); /* a regular one */
 bool path_is_folder(const char *path);
 
 /* The program that a shell would run for `name`, or NULL. Passes over links to temper itself. */

@@ -103,6 +103,7 @@ bool process_start(struct process *process)
 {
     process->status = 126;
     process->signal = 0;
+    process->late = false;
     int log = -1;
     if (process->log &&
         (log = open(process->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)) < 0)
@@ -194,7 +195,7 @@ static void end_leftovers(void)
     vec_free(&asked);
 }
 
-static bool await_exit(const struct process *process, double seconds)
+static bool await_exit(struct process *process, double seconds)
 {
     struct pollfd exit = {.fd = pidfd_open(process->pid, 0), .events = POLLIN};
     double deadline = clock_seconds() + seconds, kill_at = 0;
@@ -205,8 +206,12 @@ static bool await_exit(const struct process *process, double seconds)
         ended = poll(&exit, 1, (int)((left < REAP_SECONDS ? left : REAP_SECONDS) * 1000 + 0.5)) > 0;
         if (!ended && process->supervised) {
             reap_orphans(process->pid);
+            if (process->deadline > 0 && clock_seconds() > process->deadline && !process->late) {
+                process->late = true;
+                kill(signal_target, SIGTERM);
+            }
             /* A command without the terminal that ignores the signal must not hold temper up. */
-            if (interrupted && process->log && kill_at == 0)
+            if ((interrupted || process->late) && process->log && kill_at == 0)
                 kill_at = clock_seconds() + GRACE_SECONDS;
             if (kill_at > 0 && clock_seconds() > kill_at)
                 kill(-process->pid, SIGKILL);
@@ -236,6 +241,8 @@ bool process_wait(struct process *process, double seconds)
     process->system_seconds = seconds_of(usage.ru_stime);
     process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     process->status = process->signal ? 128 + process->signal : WEXITSTATUS(status);
+    if (process->late && process->status == 0)
+        process->status = 128 + SIGTERM;
     if (process->supervised) {
         signal_target = 0;
         end_leftovers();
@@ -270,6 +277,8 @@ bool process_capture(struct process *process, struct buffer *output)
 
 const char *process_outcome(const struct process *process)
 {
+    if (process->late)
+        return "ran out of time";
     if (!process->signal)
         return text_format("exited with status %d", process->status);
     const char *name = sigabbrev_np(process->signal);

@@ -16,11 +16,13 @@ struct process {
      * instead, and any that outlive it are ended when it is waited for. With `log`, it also has a
      * process group of its own. One supervised process runs at a time. */
     bool supervised;
+    double deadline; /* by clock_seconds(), or 0; a supervised process with a log is then ended */
 
     /* Results. */
     pid_t pid;
     int status; /* as a shell gives it: the exit code, or 128 plus the signal */
     int signal; /* that ended it, or 0 */
+    bool late;  /* it met its deadline */
     double started, wall_seconds;
     double user_seconds, system_seconds; /* with the descendants that it waited for */
 };
