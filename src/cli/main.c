@@ -1,6 +1,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "cli/args.h"
+#include "toolchain/launcher.h"
 #include "version.h"
 
 #include <signal.h>
@@ -38,6 +39,8 @@ int main(int argc, char **argv)
     const char *const *words = (const char *const *)argv;
     if (argc < 1)
         return EXIT_USAGE;
+    if (is_launcher_name(path_name(words[0])))
+        return launcher_run(words);
     int status = dispatch(words + 1);
     if (status == EXIT_USAGE && text_matches(path_name(words[0]), LIST("*llvm-profdata*")))
         status = EXIT_FAILURE;

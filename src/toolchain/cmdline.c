@@ -161,6 +161,14 @@ bool cmdline_has(const struct cmdline *cmdline, const char *const *patterns)
     return false;
 }
 
+const char *cmdline_object(const struct cmdline *cmdline, const char *source)
+{
+    if (cmdline->output)
+        return cmdline->output;
+    const char *name = path_name(source), *dot = strrchr(name, '.');
+    return text_format("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+}
+
 static bool is_probe_path(const char *path)
 {
     return text_matches(path_name(path),

@@ -42,6 +42,9 @@ struct cmdline cmdline_parse(const char *const *arguments);
 /* Whether any option matches any of the NULL-ended shell patterns. */
 bool cmdline_has(const struct cmdline *cmdline, const char *const *patterns);
 
+/* The object that a compile makes of one of its sources. */
+const char *cmdline_object(const struct cmdline *cmdline, const char *source);
+
 /* Whether this is a configure test of autoconf, CMake or Meson, run from the current folder. */
 bool cmdline_is_probe(const struct cmdline *cmdline);
 

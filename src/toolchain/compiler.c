@@ -223,3 +223,19 @@ const char *compiler_profile_runtime(const struct compiler *compiler)
                                             word + strlen("builtins")))
                 : NULL;
 }
+
+struct strings compiler_default_hardening(void)
+{
+    struct strings flags = {0};
+    const char *macros = ask(LIST("cc", "-O2", "-E", "-dM", "-x", "c", "/dev/null"));
+    if (!macros)
+        return flags;
+    if (macro_number(macros, "__SSP_STRONG__"))
+        strings_extend(&flags, LIST("-fstack-protector-strong", "-fstack-clash-protection"));
+    if (macro_number(macros, "__CET__"))
+        strings_add(&flags, "-fcf-protection");
+    if (macro_number(macros, "_FORTIFY_SOURCE"))
+        strings_add(&flags,
+                    text_format("-D_FORTIFY_SOURCE=%d", macro_number(macros, "_FORTIFY_SOURCE")));
+    return flags;
+}

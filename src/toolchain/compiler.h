@@ -39,6 +39,9 @@ const char *compiler_library(const struct compiler *compiler, const char *file);
 /* The path of clang's profile runtime, or NULL if it is not installed. */
 const char *compiler_profile_runtime(const struct compiler *compiler);
 
+/* The flags for the hardening that this machine's "cc" applies unasked, as Ubuntu's does. */
+struct strings compiler_default_hardening(void);
+
 /* Whether `name` is what builds call a C or C++ compiler: cc, g++-12, x86_64-linux-gnu-gcc... */
 bool is_compiler_name(const char *name);
 bool is_cxx_name(const char *name);

@@ -1,0 +1,157 @@
+/* BOLT needs one more program header. By default it moves the table of headers, and GNU strip then
+ * breaks the file. With -use-gnu-stack it takes over PT_GNU_STACK instead, which survives strip but
+ * makes the stack executable. So the link gets a note with a header of its own, and once BOLT is
+ * done that spare header becomes PT_GNU_STACK again. */
+#include "toolchain/bolt.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/path.h"
+#include "base/process.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SPARE_ALIGNMENT = 8 }; /* Other notes are aligned to 4, or have PT_GNU_PROPERTY too. */
+
+static const char SPARE_NOTE[] = ".section .note.temper, \"a\", %note\n"
+                                 ".balign 8\n.long 7, 0, 0\n.asciz \"temper\"\n.balign 8\n"
+                                 ".section .note.GNU-stack, \"\", %progbits\n";
+
+bool bolt_prepare_stage(struct stage *stage, const char *folder)
+{
+    const char *source = path_join(folder, "spare-note.s"),
+               *object = path_join(folder, "spare-note.o");
+    struct process assemble = {.argv = LIST(stage->compiler.cc, "-c", source, "-o", object)};
+    stage->bolt = compiler_tool(&stage->compiler, "llvm-bolt");
+    strings_extend(&stage->link, LIST("-Wl,--emit-relocs", object));
+    return file_write_text(source, SPARE_NOTE) && process_run(&assemble);
+}
+
+struct elf_file {
+    int fd;
+    Elf *elf;
+    size_t segments;
+};
+
+static struct elf_file open_elf(const char *path)
+{
+    struct elf_file file = {.fd = open(path, O_RDWR | O_CLOEXEC)};
+    elf_version(EV_CURRENT);
+    file.elf = elf_begin(file.fd, ELF_C_READ, NULL);
+    if (gelf_getclass(file.elf) != ELFCLASS64 || elf_getphdrnum(file.elf, &file.segments) != 0)
+        file.segments = 0;
+    return file;
+}
+
+static void close_elf(struct elf_file *file)
+{
+    elf_end(file->elf);
+    close(file->fd);
+}
+
+/* The index of the first segment of this type, and of this alignment unless that is 0; else -1. */
+static int find_segment(const struct elf_file *file, unsigned type, unsigned alignment,
+                        GElf_Phdr *found)
+{
+    for (int i = 0; i < (int)file->segments; i++)
+        if (gelf_getphdr(file->elf, i, found) && found->p_type == type &&
+            (!alignment || found->p_align == alignment))
+            return i;
+    return -1;
+}
+
+static bool restore_stack_header(const char *original, const char *rewritten)
+{
+    struct elf_file from = open_elf(original), to = open_elf(rewritten);
+    GElf_Phdr stack, spare;
+    GElf_Ehdr header;
+    int index = find_segment(&to, PT_NOTE, SPARE_ALIGNMENT, &spare);
+    bool ok = index >= 0 && find_segment(&from, PT_GNU_STACK, 0, &stack) >= 0 &&
+              gelf_getehdr(to.elf, &header) &&
+              pwrite(to.fd, &stack, sizeof stack, (off_t)(header.e_phoff + index * sizeof stack)) ==
+                  sizeof stack;
+    close_elf(&from);
+    close_elf(&to);
+    return ok || fail("its stack would be executable");
+}
+
+static bool is_loaded(const struct elf_file *file, const GElf_Shdr *section)
+{
+    GElf_Phdr segment;
+    for (int i = 0; i < (int)file->segments; i++)
+        if (gelf_getphdr(file->elf, i, &segment) && segment.p_type == PT_LOAD &&
+            section->sh_addr >= segment.p_vaddr &&
+            section->sh_addr + section->sh_size <= segment.p_vaddr + segment.p_filesz &&
+            section->sh_addr - segment.p_vaddr == section->sh_offset - segment.p_offset)
+            return true;
+    return false;
+}
+
+static bool survives_strip(const char *path)
+{
+    const char *stripped = text_format("%s.stripped", path);
+    struct process strip = {.argv = LIST("strip", path, "-o", stripped), .log = "/dev/null"};
+    bool ok = process_run(&strip);
+    struct elf_file file = open_elf(stripped);
+    GElf_Shdr section;
+    for (Elf_Scn *next = NULL; ok && (next = elf_nextscn(file.elf, next));)
+        ok = gelf_getshdr(next, &section) &&
+             (!(section.sh_flags & SHF_ALLOC) || section.sh_type == SHT_NOBITS ||
+              !section.sh_size || is_loaded(&file, &section));
+    close_elf(&file);
+    unlink(stripped);
+    return ok || fail("strip would break it");
+}
+
+bool bolt_rewrite(const struct stage *stage, const char *path, bool debug_info)
+{
+    const char *rewritten = text_format("%s.bolt", path);
+    const char *folder = stage->bolt_gathered ? stage->bolt_gathered : stage->bolt_profiles;
+    const char *profile = text_format("%s/%s.fdata", folder, path_name(path));
+    struct strings command = {0};
+    strings_extend(&command, LIST(stage->bolt, path, "-o", rewritten));
+    if (stage->bolt_gathered)
+        strings_extend(&command, LIST("-instrument", "-instrumentation-file-append-pid",
+                                      text_format("-instrumentation-file=%s", profile)));
+    else if (path_exists(profile))
+        strings_extend(&command, LIST("-data", profile, "-reorder-blocks=ext-tsp",
+                                      "-reorder-functions=cdsort", "-split-functions",
+                                      "-split-all-cold", "-split-eh", "-use-gnu-stack",
+                                      debug_info ? "-update-debug-sections" : NULL));
+    else
+        return true;
+    struct process bolt = {.argv = command.at, .log = "/dev/null"};
+    bool ok = process_run(&bolt) &&
+              (stage->bolt_gathered ||
+               (restore_stack_header(path, rewritten) && survives_strip(rewritten))) &&
+              (rename(rewritten, path) == 0 || fail("%m"));
+    unlink(rewritten);
+    return ok || fail_context("BOLT's layout of '%s' was not kept", path);
+}
+
+bool bolt_merge_profiles(const struct compiler *compiler, const char *gathered,
+                         const char *profiles)
+{
+    struct strings files = {0};
+    if (!folder_files(gathered, &files) || !folder_make(profiles))
+        return false;
+    /* Sorted, so the files "NAME.fdata.PID.fdata" of one program are together. */
+    for (size_t i = 0; i < files.count;) {
+        const char *name = path_name(files.at[i]), *end = strstr(name, ".fdata");
+        const char *merged = text_format("%.*s.fdata", end ? (int)(end - name) : 0, name);
+        struct strings command = {0};
+        strings_extend(&command, LIST(compiler_tool(compiler, "merge-fdata"), "-o",
+                                      path_join(profiles, merged)));
+        do
+            strings_add(&command, files.at[i++]);
+        while (i < files.count && text_starts(path_name(files.at[i]), merged));
+        struct process merge = {.argv = command.at, .log = "/dev/null"};
+        if (!process_run(&merge))
+            return false;
+    }
+    return files.count || fail("no program that BOLT instrumented wrote a profile");
+}

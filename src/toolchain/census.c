@@ -1,0 +1,143 @@
+/* From version 16, clang's optimiser can trace the hashes that it looks up, at no cost. Otherwise
+ * each source is compiled once more with instrumentation, as far as is needed to read the hashes.
+ */
+#include "toolchain/census.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/lines.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "profile/names.h"
+#include "toolchain/gcov.h"
+#include "toolchain/rewrite.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char TRACE[] = "-pgo-trace-func-hash=";
+
+void census_enable(struct stage *stage, bool front_end)
+{
+    if (stage->compiler.kind == COMPILER_GCC) {
+        strings_extend(&stage->census, LIST("-fprofile-generate", "-ftest-coverage", "-flto",
+                                            "-fno-fat-lto-objects", "-c"));
+    } else if (front_end) {
+        strings_extend(&stage->census, LIST("-fprofile-instr-generate", "-O0", "-S", "-emit-llvm"));
+    } else if (stage->compiler.major < 16) {
+        strings_extend(&stage->census, LIST("-fprofile-generate", "-S", "-emit-llvm"));
+    } else {
+        strings_add(&stage->census, TRACE);
+        strings_extend(&stage->compile, LIST("-mllvm", TRACE));
+    }
+}
+
+const char *census_key(uint64_t name, uint64_t structure)
+{
+    return text_format("%" PRIx64 ":%" PRIx64, name, structure);
+}
+
+static void add_named(struct strings *keys, const char *name, uint64_t structure)
+{
+    strings_add(keys, census_key(name_hash(name, strlen(name)), structure));
+}
+
+/* "Funcname=NAME, Hash=NUMBER in building FILE" */
+static bool take_traced(const struct stage *stage, const char *line, struct strings *keys)
+{
+    const char *name = text_after(line, "Funcname=");
+    const char *hash = name ? strstr(name, ", Hash=") : NULL;
+    if (!hash)
+        return false;
+    char *rest;
+    uint64_t structure = strtoull(hash + strlen(", Hash="), &rest, 10);
+    const char *file = text_after(rest, " in building ");
+    name = text_copy(name, (size_t)(hash - name));
+    name += name[0] == '\1';
+    /* The trace does not say whether the function is static. */
+    add_named(keys, name, structure);
+    add_named(keys,
+              text_format("%s%c%s", file ? file : "", stage->compiler.major < 18 ? ':' : ';', name),
+              structure);
+    return true;
+}
+
+/* "@__profd_NAME = ... { types } { i64 NAME_HASH, i64 STRUCTURE_HASH, ..." */
+static bool take_record(const struct stage *stage, const char *line, struct strings *keys)
+{
+    (void)stage;
+    const char *values =
+        line[0] == '@' && strstr(line, "__profd_") ? strstr(line, "} { i64 ") : NULL;
+    if (!values)
+        return false;
+    char *rest;
+    uint64_t name = (uint64_t)strtoll(values + strlen("} { i64 "), &rest, 10);
+    const char *structure = text_after(rest, ", i64 ");
+    if (structure)
+        strings_add(keys, census_key(name, (uint64_t)strtoll(structure, NULL, 10)));
+    return true;
+}
+
+/* Leaves in `text` the lines that `take` does not want. */
+static void take_lines(const struct stage *stage, struct buffer *text, struct strings *keys,
+                       bool (*take)(const struct stage *, const char *, struct strings *))
+{
+    struct buffer kept = {0};
+    struct lines lines;
+    const char *line;
+    size_t length;
+    for (lines_open(&lines, text->bytes, text->size); lines_next(&lines, &line, &length);)
+        if (!take(stage, text_copy(line, length), keys))
+            buffer_printf(&kept, "%.*s\n", (int)length, line);
+    buffer_free(text);
+    *text = kept;
+}
+
+static void take_notes(const char *path, struct strings *keys)
+{
+    gcov_functions functions = {0};
+    gcov_read(path, &functions);
+    for (size_t i = 0; i < functions.count; i++)
+        strings_add(keys, census_key(functions.at[i].identifier, functions.at[i].checksum));
+    vec_free(&functions);
+}
+
+static void compile_again(const struct stage *stage, const struct cmdline *cmdline, bool cxx,
+                          const char *source, const char *scratch, struct strings *keys)
+{
+    const char *result = path_join(scratch, "result");
+    struct strings command = {0};
+    strings_add(&command, cxx ? stage->compiler.cxx : stage->compiler.cc);
+    strings_extend(&command, rewrite_for_source(stage, cmdline, source).at);
+    strings_extend(&command, stage->census.at);
+    if (stage->compiler.kind == COMPILER_GCC)
+        strings_extend(&command, LIST(text_format("-fprofile-note=%s", result), "-o",
+                                      path_join(scratch, "object.o")));
+    else
+        strings_extend(&command, LIST("-o", result));
+    struct process compile = {.argv = command.at, .log = "/dev/null"};
+    struct buffer text = {0};
+    if (!process_run(&compile))
+        return;
+    if (stage->compiler.kind == COMPILER_GCC)
+        take_notes(result, keys);
+    else if (file_read(result, &text))
+        take_lines(stage, &text, keys, take_record);
+    buffer_free(&text);
+}
+
+struct strings census_take(const struct stage *stage, const struct cmdline *cmdline, bool cxx,
+                           struct buffer *messages)
+{
+    struct strings keys = {0};
+    if (strings_has(&stage->census, TRACE)) {
+        take_lines(stage, messages, &keys, take_traced);
+        return keys;
+    }
+    const char *scratch = cmdline->sources.count ? folder_make_temporary() : NULL;
+    for (size_t i = 0; scratch && i < cmdline->sources.count; i++)
+        compile_again(stage, cmdline, cxx, cmdline->sources.at[i], scratch, &keys);
+    if (scratch)
+        folder_remove(scratch);
+    return keys;
+}

@@ -1,0 +1,119 @@
+#include "toolchain/intercept.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "toolchain/handover.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static const char *const compiler_variables[] = {"CC", "CXX"};
+
+/* Cross compilers, and those with a C library of their own, are left alone. */
+static bool is_for_this_machine(const char *name)
+{
+    struct utsname system;
+    if (!strstr(name, "-linux-"))
+        return true;
+    const char *rest = uname(&system) == 0 ? text_after(name, system.machine) : NULL;
+    return rest &&
+           text_matches(rest, LIST("-linux-gnu-*", "-pc-linux-gnu-*", "-unknown-linux-gnu-*",
+                                   "-redhat-linux-*", "-suse-linux-*"));
+}
+
+/* The word of $CC or $CXX that gives a compiler by its path, which PATH cannot redirect. */
+static const char **compiler_path_in(struct strings *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (words->at[i][0] == '/' && is_compiler_name(path_name(words->at[i])) &&
+            is_for_this_machine(path_name(words->at[i])))
+            return &words->at[i];
+    return NULL;
+}
+
+static struct strings variable_words(const char *variable)
+{
+    const char *value = getenv(variable);
+    return strings_split(value ? value : "", " ");
+}
+
+static bool add_link(const char *folder, const char *name)
+{
+    const char *link = path_join(folder, name);
+    unlink(link);
+    return symlink(path_self(), link) == 0 || fail("cannot create '%s': %m", link);
+}
+
+bool intercept_install(const char *folder, struct stage *stage)
+{
+    if (strchr(folder, ':'))
+        return fail("cannot put '%s' on PATH: it has a colon in it", folder);
+    for (size_t i = 0; i < COUNT(compiler_variables); i++) {
+        struct strings words = variable_words(compiler_variables[i]);
+        const char **path = compiler_path_in(&words);
+        if (path && path_find_program(*path))
+            strings_extend(&stage->tools, LIST(path_name(*path), *path));
+    }
+    struct strings names = compiler_names();
+    for (size_t i = 0; i < stage->tools.count; i += 2)
+        strings_add(&names, stage->tools.at[i]);
+    for (size_t i = 0; i < names.count; i++)
+        if (is_for_this_machine(names.at[i]) && !add_link(folder, names.at[i]))
+            return false;
+    return stage_save(stage, folder);
+}
+
+struct strings intercept_environment(const char *folder)
+{
+    const char *search = getenv("PATH");
+    struct strings env = {0};
+    /* A compiler cache in front of the links cannot see the stage, so it would mix stages up. */
+    strings_extend(&env, LIST(text_format("PATH=%s:%s", folder, search ? search : "/usr/bin:/bin"),
+                              "CCACHE_DISABLE=1", "SCCACHE_RECACHE=1"));
+    for (size_t i = 0; i < COUNT(compiler_variables); i++) {
+        struct strings words = variable_words(compiler_variables[i]);
+        const char **path = compiler_path_in(&words);
+        if (path) {
+            *path = path_name(*path);
+            strings_add(&env,
+                        text_format("%s=%s", compiler_variables[i], strings_join(&words, " ")));
+        }
+    }
+    return env;
+}
+
+bool intercept_build(const char *folder, const struct stage *stage, struct process *build,
+                     struct journal *journal)
+{
+    struct strings env = intercept_environment(folder);
+    /* Programs that the build itself runs are no training. */
+    strings_extend(&env, LIST("LLVM_PROFILE_FILE=/dev/null", "GCOV_PREFIX=/dev/null",
+                              "GCOV_ERROR_FILE=/dev/null"));
+    build->env = env.at;
+    if (!journal_open(folder))
+        return false;
+    bool built = process_run(build);
+    return journal_close(folder) && journal_read(folder, journal) && built &&
+           handover(folder, stage, journal);
+}
+
+bool intercept_compiled_any(const struct journal *journal)
+{
+    if (journal->compiled)
+        return true;
+    if (journal->fallen_back)
+        return fail("every source had to be compiled as typed: %s",
+                    journal->fallbacks.at[0].reason);
+    fail("the build compiled no C or C++ source through temper");
+    return fail_hint("start from a clean tree, and let the command configure the project too: a "
+                     "compiler that is named by its full path cannot be redirected");
+}
+
+void mark_outdated(const char *path)
+{
+    /* Not 0 or 1, which make and ninja take for a missing file. */
+    utimensat(AT_FDCWD, path, (struct timespec[]){{0, UTIME_OMIT}, {86400, 0}}, 0);
+}

@@ -1,0 +1,80 @@
+#include "toolchain/stage.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "toolchain/fields.h"
+
+#include <stddef.h>
+#include <string.h>
+
+static const char FORMAT[] = "temper-stage 1";
+
+#define MEMBER(name) {#name, offsetof(struct stage, name)}
+
+static const struct member {
+    const char *name;
+    size_t offset;
+} texts[] =
+    {
+        MEMBER(compiler.name), MEMBER(compiler.version),
+        MEMBER(compiler.cc),   MEMBER(compiler.cxx),
+        MEMBER(root),          MEMBER(repo),
+        MEMBER(bolt),          MEMBER(bolt_gathered),
+        MEMBER(bolt_profiles),
+},
+  lists[] = {
+      MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),
+      MEMBER(link_static), MEMBER(link_library), MEMBER(linker), MEMBER(dropped),
+      MEMBER(env),         MEMBER(tools),        MEMBER(census),
+};
+
+static void *member_of(const struct stage *stage, const struct member *member)
+{
+    return (char *)stage + member->offset;
+}
+
+bool stage_save(const struct stage *stage, const char *folder)
+{
+    struct buffer records = {0};
+    fields_add(&records, FORMAT, NULL);
+    for (size_t i = 0; i < COUNT(texts); i++)
+        fields_add(&records, texts[i].name, LIST(*(const char **)member_of(stage, &texts[i])));
+    for (size_t i = 0; i < COUNT(lists); i++)
+        fields_add(&records, lists[i].name, ((struct strings *)member_of(stage, &lists[i]))->at);
+    bool ok = file_write(path_join(folder, "stage"), records.bytes, records.size, OUTPUT_CACHED);
+    buffer_free(&records);
+    return ok;
+}
+
+bool stage_load(const char *folder, struct stage *stage)
+{
+    const char *path = path_join(folder, "stage");
+    struct buffer records = {0};
+    struct strings record;
+    size_t offset = 0;
+    *stage = (struct stage){0};
+    if (!file_read(path, &records))
+        return false;
+    bool known = fields_next(&records, &offset, &record) && text_equal(record.at[0], FORMAT);
+    while (known && fields_next(&records, &offset, &record)) {
+        for (size_t i = 0; i < COUNT(texts); i++)
+            if (text_equal(record.at[0], texts[i].name))
+                *(const char **)member_of(stage, &texts[i]) = record.at[1];
+        for (size_t i = 0; i < COUNT(lists); i++)
+            if (text_equal(record.at[0], lists[i].name))
+                strings_extend(member_of(stage, &lists[i]), record.at + 1);
+    }
+    struct compiler *compiler = &stage->compiler;
+    if (!known || !compiler->name || !compiler->version || !compiler->cc || !stage->root)
+        return fail("cannot read '%s': it is not in the format '%s'", path, FORMAT);
+    compiler->kind = text_starts(compiler->name, "clang") ? COMPILER_CLANG : COMPILER_GCC;
+    compiler->major = (int)strtol(compiler->version, NULL, 10);
+    return true;
+}
+
+void stage_add_llvm_option(struct stage *stage, const char *option)
+{
+    strings_extend(&stage->compile, LIST("-mllvm", option));
+    if (strings_has(&stage->linker, "-fuse-ld=lld"))
+        strings_add(&stage->linker, text_format("-Wl,-mllvm,%s", option));
+}
