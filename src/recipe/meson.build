@@ -1,1 +1,16 @@
-sources += files()
+sources += files(
+  'in_place.c',
+  'match.c',
+  'materials.c',
+  'recipe.c',
+  'steps.c',
+  'steps/bolt.c',
+  'steps/cs.c',
+  'steps/fe_pgo.c',
+  'steps/lto.c',
+  'steps/o3.c',
+  'steps/permitted.c',
+  'steps/pgo.c',
+  'steps/sample.c',
+  'steps/size.c',
+)

@@ -1,0 +1,20 @@
+/* A recipe's files other than recipe.txt: its profile (profile.profdata, profile.afdo or gcda/),
+ * BOLT's profiles in bolt/, and the plans that steps keep in *.txt.
+ *
+ * clang names a static function after its file as the command line gave it, which for CMake is an
+ * absolute path. A stored recipe therefore has a fixed name in place of the project's folder, and a
+ * build puts its own folder back. */
+#pragma once
+
+#include "recipe/recipe.h"
+
+/* Copies the materials of one folder to another, as they are. */
+bool materials_copy(const char *from, const char *to);
+
+/* From the context's materials into a recipe's folder, and back. */
+bool materials_export(const struct step_context *context, const char *folder);
+bool materials_import(const struct step_context *context, const char *folder);
+
+/* Takes a profile from anywhere as the context's. If it comes from a build of the same project in
+ * another folder, it is adapted to this one. */
+bool materials_import_profile(const struct step_context *context, const char *path);

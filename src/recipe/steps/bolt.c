@@ -1,0 +1,43 @@
+/* BOLT lays out the linked code again, from the branches that an instrumented copy of it took. */
+#include "toolchain/bolt.h"
+#include "base/path.h"
+#include "recipe/step.h"
+
+static bool available(const struct compiler *compiler)
+{
+    if (!require_clang(compiler, 16) || !require_tool(compiler, "ld.lld", "lld") ||
+        !require_tool(compiler, "llvm-bolt", "bolt") ||
+        !require_tool(compiler, "merge-fdata", "bolt"))
+        return false;
+    const char *bolt = path_real(compiler_tool(compiler, "llvm-bolt"));
+    return path_exists(path_join(path_folder(bolt), "../lib/libbolt_rt_instr.a")) ||
+           path_exists(path_join(path_folder(bolt), "../lib64/libbolt_rt_instr.a")) ||
+           fail("BOLT's runtime is not installed (package libbolt-%d-dev)", compiler->major);
+}
+
+static bool flags(const struct step_context *context, struct stage *stage)
+{
+    if (context->training)
+        stage->bolt_gathered = context->gathered;
+    stage->bolt_profiles = path_join(context->materials, "bolt");
+    strings_extend(&stage->dropped,
+                   LIST("-s", "-Wl,-s", "-Wl,--strip-all")); /* It needs symbols. */
+    return bolt_prepare_stage(stage, context->scratch);
+}
+
+static bool trained(const struct step_context *context)
+{
+    return bolt_merge_profiles(context->compiler, context->gathered,
+                               path_join(context->materials, "bolt"));
+}
+
+const struct step bolt_step = {
+    .name = "bolt",
+    .summary = "lay out the linked code again with BOLT",
+    .searched = true,
+    .effort = EFFORT_NORMAL,
+    .training = TRAINING_FILES,
+    .available = available,
+    .flags = flags,
+    .trained = trained,
+};

@@ -1,0 +1,48 @@
+/* Profile-guided optimisation from counters in the optimiser's input. */
+#include "recipe/step.h"
+
+static bool available(const struct compiler *compiler)
+{
+    return compiler->kind == COMPILER_GCC || require_profile_runtime(compiler);
+}
+
+static void gcc_flags(const struct step_context *context, struct stage *stage)
+{
+    strings_add(&stage->compile, text_format("-fprofile-prefix-path=%s", context->root));
+    if (gathers_profile(context)) {
+        const char *flag = text_format("-fprofile-generate=%s", context->gathered);
+        strings_extend(&stage->compile,
+                       LIST(flag, context->threads ? "-fprofile-update=prefer-atomic" : NULL));
+        strings_add(&stage->link, flag);
+        return;
+    }
+    /* Without partial training, gcc builds whatever the training missed for size. */
+    strings_extend(&stage->compile,
+                   LIST(text_format("-fprofile-use=%s", context->profile), "-fprofile-correction",
+                        "-fprofile-partial-training", "-Wno-missing-profile",
+                        "-Wno-coverage-mismatch", "-Wno-coverage-invalid-line-number"));
+}
+
+static bool flags(const struct step_context *context, struct stage *stage)
+{
+    if (context->compiler->kind == COMPILER_GCC) {
+        gcc_flags(context, stage);
+    } else if (gathers_profile(context)) {
+        add_clang_counters(context, stage, "-fprofile-generate");
+    } else {
+        const char *flag = text_format("-fprofile-use=%s", context->profile);
+        strings_extend(&stage->compile, LIST(flag, "-Wno-backend-plugin"));
+        strings_add(&stage->linker, flag); /* The LTO link reads the context-sensitive part. */
+    }
+    return true;
+}
+
+const struct step pgo_step = {
+    .name = "pgo",
+    .summary = "optimise from the counts of an instrumented build",
+    .role = ROLE_PROFILE,
+    .training = TRAINING_COUNTERS,
+    .available = available,
+    .flags = flags,
+    .trained = take_gathered_profile,
+};

@@ -1,0 +1,41 @@
+/* Small code: what is unused goes, identical functions whose addresses are not compared become one,
+ * and only the code that runs most is built for speed. N is the share of the training's counts that
+ * is given up for size. */
+#include "recipe/step.h"
+
+static bool available(const struct compiler *compiler)
+{
+    return compiler->kind == COMPILER_GCC || require_tool(compiler, "ld.lld", "lld");
+}
+
+static bool flags(const struct step_context *context, struct stage *stage)
+{
+    strings_extend(&stage->compile, LIST("-ffunction-sections", "-fdata-sections"));
+    strings_extend(&stage->link, LIST("-ffunction-sections", "-Wl,--gc-sections"));
+    if (context->compiler->kind == COMPILER_GCC) {
+        const char *hot =
+            text_format("--param=hot-bb-count-ws-permille=%u", 999 - context->argument * 999 / 100);
+        strings_extend(&stage->compile, LIST("-fno-profile-partial-training", hot));
+        strings_add(&stage->linker, hot);
+        return true;
+    }
+    /* GNU ld keeps a section that __start_NAME refers to; lld must be told. */
+    strings_extend(&stage->linker, LIST("-Wl,--icf=safe", "-Wl,-z,nostart-stop-gc"));
+    unsigned per_million = 999999 - context->argument * 9999;
+    stage_add_llvm_option(stage, text_format("-profile-summary-cutoff-cold=%u", per_million));
+    stage_add_llvm_option(stage, text_format("-profile-summary-cutoff-hot=%u",
+                                             per_million < 990000 ? per_million : 990000));
+    stage_add_llvm_option(stage, "-hot-callsite-threshold=300");
+    if (context->compiler->major >= 19)
+        stage_add_llvm_option(stage, "-pgo-cold-func-opt=minsize");
+    return true;
+}
+
+const struct step size_step = {
+    .name = "size",
+    .summary = "drop and fold code, and build all but the hottest for size",
+    .takes_percent = true,
+    .needs = LIST("pgo", "fe-pgo", "sample"),
+    .available = available,
+    .flags = flags,
+};
