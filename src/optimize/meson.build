@@ -1,1 +1,13 @@
-sources += files()
+sources += files(
+  'candidate.c',
+  'optimize.c',
+  'progress.c',
+  'result.c',
+  'search.c',
+  'session.c',
+  'stages.c',
+  'timing.c',
+  'training.c',
+  'tree.c',
+  'workspace.c',
+)

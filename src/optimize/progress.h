@@ -1,0 +1,9 @@
+/* What `temper optimize` is doing, on stderr: a running line on a terminal, plain lines in a log.
+ */
+#pragma once
+
+#include "base/diag.h"
+
+void progress_begin(const char *format, ...) PRINTF(1, 2);
+/* Ends the line with its duration and `outcome`, which may be NULL. */
+void progress_end(const char *outcome);

@@ -1,0 +1,330 @@
+/* For speed, the search races a few plain recipes for each compiler, then adds one step at a time
+ * to the leader and keeps those that are clearly faster. For size and build time it walks down a
+ * ladder of ever milder settings until one is fast enough. Either way the result must then hold on
+ * runs that had no part in choosing it. */
+#include "optimize/search.h"
+
+#include "base/units.h"
+#include "optimize/candidate.h"
+#include "optimize/stages.h"
+#include "optimize/timing.h"
+
+#include <limits.h>
+
+static const unsigned most_builds[] = {
+    [EFFORT_QUICK] = 5, [EFFORT_NORMAL] = 20, [EFFORT_MAX] = UINT_MAX};
+
+/* What a candidate must gain over a simpler one to be worth its extra steps. */
+static const double WORTHWHILE = 1.005;
+
+/* The least speed, over the baseline's, at which a goal other than speed is met. */
+static const double speed_floor[] = {[GOAL_SIZE] = 0.96, [GOAL_BUILD_TIME] = 0.99};
+
+typedef VEC(struct candidate *) candidate_list;
+
+static bool is_clearly_faster(struct ratio speedup)
+{
+    return ratio_verdict(speedup) == VERDICT_FASTER && speedup.value >= WORTHWHILE;
+}
+
+/* Whether there is time for so many builds, and then for the final timing. */
+static bool has_time(struct session *session, unsigned builds)
+{
+    if (session->options->budget <= 0)
+        return true;
+    double longest = 0;
+    for (size_t i = 0; i < session->candidates.count; i++)
+        if (session->candidates.at[i]->build.seconds > longest)
+            longest = session->candidates.at[i]->build.seconds;
+    session->deadline = session->started + session->options->budget - timing_least_seconds(session);
+    return clock_seconds() + longest * builds + timing_least_seconds(session) < session->deadline;
+}
+
+static bool was_tried(const struct session *session, const struct recipe *recipe)
+{
+    for (size_t i = 0; i < session->candidates.count; i++)
+        if (text_equal(session->candidates.at[i]->entry.name, recipe_name(recipe)))
+            return true;
+    return false;
+}
+
+/* Builds the recipe if it is possible, new and affordable. `*built` is NULL unless that worked. */
+static bool try_recipe(struct session *session, const struct recipe *recipe,
+                       struct candidate **built)
+{
+    *built = NULL;
+    if (was_tried(session, recipe))
+        return true;
+    unsigned builds = builds_needed(session, recipe), most = most_builds[session->options->effort];
+    if (!recipe_check(recipe) ||
+        (session->report.builds + builds > most && !fail("this effort allows %u builds", most)) ||
+        (!has_time(session, builds) && !fail("the budget ran out"))) {
+        note_skipped(session, recipe_name(recipe), failure_text());
+        return true;
+    }
+    struct candidate *candidate;
+    if (!candidate_build(session, recipe, &candidate))
+        return false;
+    *built = candidate->out ? NULL : candidate;
+    return true;
+}
+
+static bool try_steps(struct session *session, const struct compiler *compiler, const char *list,
+                      struct candidate **built)
+{
+    struct recipe recipe = {.compiler = *compiler};
+    return recipe_parse_steps(&recipe, list) && try_recipe(session, &recipe, built);
+}
+
+static const char *const *plain_recipes(const struct session *session,
+                                        const struct compiler *compiler)
+{
+    static const char *const quick[] = {"pgo,thin", NULL};
+    static const char *const clang[] = {"pgo,thin", "pgo,full", NULL}, *const gcc[] = {"pgo,full",
+                                                                                       NULL};
+    static const char *const all[] = {"pgo", "pgo,thin", "pgo,full", NULL};
+    return session->options->effort == EFFORT_QUICK ? quick
+           : session->options->effort == EFFORT_MAX ? all
+           : compiler->kind == COMPILER_CLANG       ? clang
+                                                    : gcc;
+}
+
+static bool build_plain_recipes(struct session *session, candidate_list *built)
+{
+    for (size_t i = 0; i < session->compilers.count; i++) {
+        const struct compiler *compiler = &session->compilers.at[i];
+        struct candidate *candidate;
+        size_t before = built->count;
+        for (const char *const *list = plain_recipes(session, compiler); *list; list++) {
+            if (!try_steps(session, compiler, *list, &candidate))
+                return false;
+            if (candidate)
+                vec_push(built, candidate);
+        }
+        /* LTO may be what this project or this machine cannot do. */
+        if (built->count == before && !session->broken.count) {
+            if (!try_steps(session, compiler, "pgo", &candidate))
+                return false;
+            if (candidate)
+                vec_push(built, candidate);
+        }
+    }
+    return true;
+}
+
+/* The fastest candidate that is still in, other than `except`; NULL if there is none. With
+ * `compiler`, only among that compiler's. Of two that are about equal, the earlier is the simpler.
+ */
+static struct candidate *fastest(const struct session *session, const struct candidate *except,
+                                 const struct compiler *compiler)
+{
+    struct candidate *best = NULL;
+    for (size_t i = 1; i < session->candidates.count; i++) {
+        struct candidate *candidate = session->candidates.at[i];
+        if (!candidate->out && candidate != except &&
+            (!compiler || text_equal(compiler->name, candidate->recipe.compiler.name)) &&
+            (!best || candidate->entry.speedup.value > best->entry.speedup.value * WORTHWHILE))
+            best = candidate;
+    }
+    return best;
+}
+
+static bool is_wanted(const struct session *session, const struct step *step)
+{
+    const struct optimize_options *options = session->options;
+    return step->searched && options->effort >= step->effort &&
+           (!step->needs_permission || strings_has(&options->allowed, step->name));
+}
+
+/* Tries each further step on `*leader`. `*runner_up` becomes the last leader that was overtaken. */
+static bool climb(struct session *session, struct candidate **leader, struct candidate **runner_up)
+{
+    for (const struct step *const *step = steps; *step && !(*leader)->out; step++) {
+        struct recipe recipe = (*leader)->recipe;
+        if (!is_wanted(session, *step) || recipe_has(&recipe, *step))
+            continue;
+        if (!step_available(*step, &recipe.compiler)) {
+            note_skipped(session, text_format("%s with %s", (*step)->name, recipe.compiler.name),
+                         failure_text());
+            continue;
+        }
+        recipe_add(&recipe, *step, 0);
+        struct candidate *pair[2] = {*leader, NULL};
+        struct ratio over_leader[2];
+        if (!try_recipe(session, &recipe, &pair[1]) ||
+            (pair[1] && !timing_race(session, pair, 2, over_leader)))
+            return false;
+        if (pair[1] && !pair[1]->out && is_clearly_faster(over_leader[1])) {
+            *runner_up = *leader;
+            *leader = pair[1];
+        }
+    }
+    return true;
+}
+
+/* Climbs from each compiler's best plain recipe, if that is within reach of the best of all. */
+static bool climb_each_compiler(struct session *session, struct candidate **leader,
+                                struct candidate **runner_up)
+{
+    static const double REACH = 1.04;
+    double best_plain = (*leader)->entry.speedup.value;
+    candidate_list tops = {0};
+    for (size_t i = 0; i < session->compilers.count; i++) {
+        struct candidate *top = fastest(session, NULL, &session->compilers.at[i]), *second = NULL;
+        if (!top || top->entry.speedup.value * REACH < best_plain)
+            continue;
+        if (!climb(session, &top, &second))
+            return false;
+        if (!top->out)
+            vec_push(&tops, top);
+        *runner_up = second ? second : *runner_up;
+    }
+    if (tops.count > 1 && !timing_race(session, tops.at, tops.count, NULL))
+        return false;
+    *leader = NULL;
+    for (size_t i = 0; i < tops.count; i++)
+        if (!*leader || tops.at[i]->entry.speedup.value > (*leader)->entry.speedup.value)
+            *leader = tops.at[i];
+    if (tops.count > 1 || !*runner_up)
+        *runner_up = fastest(session, *leader, NULL);
+    vec_free(&tops);
+    return true;
+}
+
+/* Of the two best, the one with more steps must prove itself in other link orders too. */
+static bool final_round(struct session *session, struct candidate **leader, struct candidate *rival)
+{
+    if (!*leader || !rival || rival->out || session->options->effort == EFFORT_QUICK)
+        return true;
+    if (!has_time(session, 4)) {
+        note_skipped(session, "other link orders", "the budget ran out");
+        return true;
+    }
+    bool rival_is_simpler = rival->recipe.count < (*leader)->recipe.count;
+    struct candidate *simple = rival_is_simpler ? rival : *leader;
+    struct candidate *other = rival_is_simpler ? *leader : rival;
+    struct ratio speedup;
+    if (!timing_across_orders(session, simple, other, &speedup))
+        return false;
+    *leader = is_clearly_faster(speedup) ? other : simple;
+    return true;
+}
+
+static bool search_speed(struct session *session, struct candidate **leader)
+{
+    candidate_list plain = {0};
+    struct candidate *runner_up = NULL;
+    if (!build_plain_recipes(session, &plain))
+        return false;
+    bool alone = plain.count == 1 && session->options->effort == EFFORT_QUICK &&
+                 !session->options->allowed.count;
+    if (plain.count && !alone && !timing_race(session, plain.at, plain.count, NULL))
+        return false;
+    vec_free(&plain);
+    /* Nothing is built on top of a recipe that breaks the program. */
+    while ((*leader = fastest(session, NULL, NULL)) && !(*leader)->checked &&
+           session->options->check)
+        if (!candidate_check(session, *leader))
+            return false;
+    return !*leader || (climb_each_compiler(session, leader, &runner_up) &&
+                        final_round(session, leader, runner_up));
+}
+
+static double cost(const struct session *session, const struct candidate *candidate)
+{
+    return session->options->goal == GOAL_SIZE ? (double)candidate->entry.text_bytes
+                                               : candidate->entry.build_cpu_seconds;
+}
+
+static bool is_fast_enough(const struct session *session, struct ratio speedup)
+{
+    return speedup.value >= speed_floor[session->options->goal];
+}
+
+/* The best candidate that is still in, if it beats the baseline at the goal; else NULL. */
+static struct candidate *cheapest(const struct session *session)
+{
+    struct candidate *best = baseline_of(session);
+    for (size_t i = 1; i < session->candidates.count; i++) {
+        struct candidate *candidate = session->candidates.at[i];
+        if (!candidate->out && is_fast_enough(session, candidate->entry.speedup) &&
+            cost(session, candidate) < cost(session, best))
+            best = candidate;
+    }
+    return best == baseline_of(session) ? NULL : best;
+}
+
+static bool search_ladder(struct session *session, struct candidate **leader)
+{
+    static const char *const size[] = {"pgo,full,size=30", "pgo,full,size=10", "pgo,full,size=3",
+                                       "pgo,full,size=1",  "pgo,full,size=0",  NULL};
+    static const char *const build_time[] = {"pgo,cold=75", "pgo,cold=50", "pgo,cold=25",
+                                             "pgo,cold=0",  "pgo",         NULL};
+    for (size_t i = 0; i < session->compilers.count; i++) {
+        const char *const *rung = session->options->goal == GOAL_SIZE ? size : build_time;
+        for (rung += session->options->effort == EFFORT_QUICK ? 2 : 0; *rung; rung++) {
+            struct candidate *candidate;
+            if (!try_steps(session, &session->compilers.at[i], *rung, &candidate) ||
+                (candidate && !timing_race(session, &candidate, 1, NULL)))
+                return false;
+            if (candidate && !candidate->out && is_fast_enough(session, candidate->entry.speedup))
+                break;
+        }
+    }
+    *leader = cheapest(session);
+    return true;
+}
+
+static bool any_was_built(const struct session *session)
+{
+    for (size_t i = 1; i < session->candidates.count; i++)
+        if (session->candidates.at[i]->entry.status != CANDIDATE_FAILED_BUILD)
+            return true;
+    return false;
+}
+
+/* A run that could try nothing has failed, unless time was the cause. */
+static bool explain_empty_search(struct session *session)
+{
+    if (any_was_built(session) || !has_time(session, 2))
+        return true;
+    if (session->candidates.count == 1)
+        return fail("%s", session->report.skipped.at[0].why);
+    const struct report_candidate *first = &session->candidates.at[1]->entry;
+    session->failed_log =
+        first->log ? text_format("%s/%s", session->workspace.out, first->log) : NULL;
+    return fail("%s: %s", first->name, first->reason);
+}
+
+/* The leader wins if it passes the check and holds up on fresh runs. */
+static bool settle(struct session *session, struct candidate *leader, struct candidate **winner)
+{
+    bool for_speed = session->options->goal == GOAL_SPEED;
+    for (; leader; leader = for_speed ? fastest(session, NULL, NULL) : cheapest(session)) {
+        if (!candidate_check(session, leader) || (!leader->out && !timing_confirm(session, leader)))
+            return false;
+        if (leader->out)
+            continue;
+        struct ratio gain = session->report.gain;
+        if (session->options->fixed.count ||
+            (for_speed ? ratio_verdict(gain) == VERDICT_FASTER : is_fast_enough(session, gain))) {
+            *winner = leader;
+            return true;
+        }
+        if (for_speed)
+            break; /* Trying the next best until one passes would be choosing noise. */
+    }
+    *winner = baseline_of(session);
+    return candidate_check(session, *winner);
+}
+
+bool search(struct session *session, struct candidate **winner)
+{
+    struct candidate *leader = NULL;
+    struct recipe fixed = session->options->fixed;
+    fixed.compiler = session->compilers.at[0];
+    bool ok = fixed.count                            ? candidate_build(session, &fixed, &leader)
+              : session->options->goal == GOAL_SPEED ? search_speed(session, &leader)
+                                                     : search_ladder(session, &leader);
+    return ok && explain_empty_search(session) && settle(session, leader, winner);
+}
