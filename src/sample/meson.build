@@ -1,1 +1,19 @@
-sources += files()
+sources += files(
+  '../profile/filter.c',
+  '../profile/remap.c',
+  'binary_read.c',
+  'binary_write.c',
+  'flags.c',
+  'function.c',
+  'gcov.c',
+  'names.c',
+  'overlap.c',
+  'reader.c',
+  'step.c',
+  'text_read.c',
+  'text_write.c',
+  'transform.c',
+  'view.c',
+  'writer.c',
+  'merge.c',
+)

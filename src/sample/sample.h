@@ -32,11 +32,12 @@ static inline uint32_t place_discriminator(uint64_t place)
 struct sample_name {
     const char *text; /* NUL-ended; for a hashed name, its hash in decimal */
     uint32_t length;
-    uint32_t index;                    /* scratch for writers */
+    uint32_t index;                    /* scratch for readers and writers */
     uint64_t hash;                     /* if only the name's MD5 is known, that; otherwise 0 */
     struct sample_function *function;  /* the top-level function of this name, or NULL */
     const struct sample_entry *frames; /* for a calling context, "main:3 @ f": outermost first */
     uint32_t frame_count;
+    bool is_symbol; /* it is in the profile's `symbols` */
 };
 
 struct sample_entry {
@@ -96,6 +97,10 @@ void sample_free(struct sample_profile *profile);
 /* The top-level function with this linkage name, also in a profile of hashed names, or NULL. */
 struct sample_function *sample_find(const struct sample_profile *profile, const char *name,
                                     size_t length);
+
+/* The top-level function that has the name of one in another profile, or NULL. */
+struct sample_function *sample_find_twin(const struct sample_profile *profile,
+                                         const struct sample_name *name);
 
 /* Orders the functions by falling total, then name. */
 void sample_sort(struct sample_profile *profile);

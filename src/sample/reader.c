@@ -1,0 +1,137 @@
+#include "sample/reader.h"
+
+#include "base/diag.h"
+
+#include <string.h>
+
+enum { LONGEST_CONTEXT = 1 << 20 };
+
+struct sample_function *reader_find(const struct sample_reader *reader,
+                                    const struct sample_name *name)
+{
+    /* The index may be left over from another use, so the function confirms it. */
+    if (name->index < reader->functions.count && reader->functions.at[name->index]->name == name)
+        return reader->functions.at[name->index];
+    return NULL;
+}
+
+void reader_add(struct sample_reader *reader, struct sample_function *function)
+{
+    struct sample_function *earlier = reader_find(reader, function->name);
+    if (!earlier) {
+        function->name->index = reader->functions.count;
+        vec_push(&reader->functions, function);
+        return;
+    }
+    if (!function->checksum)
+        function->checksum = earlier->checksum;
+    reader->trouble |= function_add(&reader->arena, earlier, function, 1);
+}
+
+bool reader_check_depth(size_t depth)
+{
+    return depth <= SAMPLE_MAX_DEPTH ||
+           fail("functions are nested more than %d deep", SAMPLE_MAX_DEPTH);
+}
+
+struct sample_name *reader_context(struct sample_reader *reader, const struct sample_entry *frames,
+                                   size_t count)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        length += frames[i].name->length;
+    if (!count)
+        fail("a calling context is empty");
+    else if (length > LONGEST_CONTEXT)
+        fail("a calling context is longer than %d bytes", LONGEST_CONTEXT);
+    else if (reader_check_depth(count))
+        return sample_context(reader->profile, frames, count);
+    return NULL;
+}
+
+bool reader_parse(struct sample_reader *reader, const uint8_t *bytes, size_t size)
+{
+    if (size >= 8 && memcmp(bytes + 2, "prof", 4) == 0 && (bytes[0] | bytes[7]) == 0xff)
+        return fail("this is an instrumentation profile, not a sample profile");
+    if (size >= 8 && memcmp(bytes, "PERFILE2", 8) == 0) {
+        fail("this is a perf recording, not a sample profile");
+        return fail_hint("convert it with 'temper sample --perf-data'");
+    }
+    if (binary_recognised(bytes, size))
+        return binary_parse(reader, bytes, size);
+    if (gcov_recognised(bytes, size))
+        return gcov_parse(reader, bytes, size);
+    return text_parse(reader, bytes, size);
+}
+
+bool reader_read(struct sample_reader *reader, const char *path)
+{
+    struct input input;
+    if (!input_open(&input, path))
+        return false;
+    bool parsed = reader_parse(reader, input.bytes, input.size);
+    bool ok = input_intact(&input) && parsed;
+    input_close(&input);
+    return ok || fail_context("cannot read '%s'", path);
+}
+
+static void warn_of_trouble(unsigned trouble, const char *path, const char *function)
+{
+    if (trouble & SAMPLE_CHECKSUM_DIFFERS)
+        warn("'%s': skipped samples of %s: its checksum differs from an earlier one", path,
+             function);
+    if (trouble & SAMPLE_OVERFLOW)
+        warn("'%s': counter overflow in %s", path, function);
+}
+
+void reader_deliver(struct sample_reader *reader, uint64_t weight, const char *path)
+{
+    struct sample_profile *profile = reader->profile;
+    bool moving = !profile->functions.count && weight == 1;
+    warn_of_trouble(reader->trouble, path, "a function that is listed twice");
+    for (size_t i = 0; i < reader->functions.count; i++) {
+        struct sample_function *function = reader->functions.at[i];
+        if (moving) {
+            function->name->function = function;
+            vec_push(&profile->functions, function);
+        } else {
+            struct sample_function *sum = sample_function(profile, function->name);
+            warn_of_trouble(function_add(&profile->arena, sum, function, weight), path,
+                            function->name->text);
+        }
+    }
+    if (moving)
+        arena_adopt(&profile->arena, &reader->arena);
+    for (size_t i = 0; i < reader->symbols.count; i++)
+        sample_add_symbol(profile, reader->symbols.at[i]);
+    profile->traits.contexts |= reader->traits.contexts;
+    profile->traits.probes |= reader->traits.probes;
+    profile->traits.preinlined |= reader->traits.preinlined;
+    profile->traits.flow_sensitive |= reader->traits.flow_sensitive;
+    profile->traits.partial |= reader->traits.partial;
+}
+
+void reader_free(struct sample_reader *reader)
+{
+    arena_free(&reader->arena);
+    vec_free(&reader->functions);
+    vec_free(&reader->symbols);
+}
+
+bool sample_read_summarised(const char *path, unsigned discriminator_bits,
+                            struct sample_profile *profile, struct sample_summary *summary)
+{
+    struct sample_reader reader = {.profile = profile, .discriminator_bits = discriminator_bits};
+    bool ok = reader_read(&reader, path);
+    if (ok)
+        reader_deliver(&reader, 1, path);
+    if (ok && summary)
+        *summary = reader.has_summary ? reader.summary : sample_summarise(profile);
+    reader_free(&reader);
+    return ok;
+}
+
+bool sample_read(const char *path, struct sample_profile *profile)
+{
+    return sample_read_summarised(path, 0, profile, NULL);
+}
