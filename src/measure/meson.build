@@ -1,1 +1,1 @@
-sources += files('stats.c', 'timer.c')
+sources += files('json.c', 'stats.c', 'timer.c')

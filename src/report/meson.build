@@ -1,1 +1,7 @@
-sources += files()
+sources += files('findings.c', 'page.c', 'plot.c', 'report.c', 'summary.c', 'terminal.c')
+sources += custom_target(
+  input: 'page.css',
+  output: 'page-style.c',
+  command: [find_program('embed'), 'page_style', '@INPUT@'],
+  capture: true,
+)

@@ -1,0 +1,141 @@
+#include "report/findings.h"
+
+#include "base/units.h"
+#include "profile/names.h"
+
+#include <math.h>
+#include <string.h>
+
+const struct status_names *status_names(enum candidate_status status)
+{
+    static const struct status_names names[] = {
+        [CANDIDATE_UNTIMED] = {"untimed", "not timed", false},
+        [CANDIDATE_WINNER] = {"winner", "chosen", false},
+        [CANDIDATE_TIE] = {"tie", "tie", false},
+        [CANDIDATE_SLOWER] = {"slower", "behind", false},
+        [CANDIDATE_DROPPED] = {"dropped", "dropped early", false},
+        [CANDIDATE_FAILED_BUILD] = {"failed-build", "build failed", true},
+        [CANDIDATE_FAILED_RUN] = {"failed-run", "benchmark failed", true},
+        [CANDIDATE_FAILED_CHECK] = {"failed-check", "check failed", true},
+    };
+    return &names[status];
+}
+
+const char *format_change(double old, double new)
+{
+    return old > 0 && new > 0 ? text_format("%+.1f%%", 100 * (new / old - 1)) : NULL;
+}
+
+const char *known_duration(double seconds)
+{
+    return seconds > 0 ? format_duration(seconds) : NULL;
+}
+
+const char *known_size(uint64_t bytes)
+{
+    return bytes ? format_size(bytes) : NULL;
+}
+
+const char *function_label(const struct report_function *function)
+{
+    struct buffer text = {0};
+    name_demangle(&text, function->name, strlen(function->name));
+    return buffer_finish(&text);
+}
+
+static bool goal_is(const struct report *report, const char *goal)
+{
+    return report->goal && text_equal(report->goal, goal);
+}
+
+static const char *speed_headline(struct ratio gain)
+{
+    switch (ratio_verdict(gain)) {
+    case VERDICT_FASTER:
+        return gain.value >= 2 ? text_format("runs %.2f times as fast", gain.value)
+                               : text_format("runs %.1f%% faster", 100 * (gain.value - 1));
+    case VERDICT_SLOWER:
+        return text_format("runs %.1f%% slower", 100 * (1 - gain.value));
+    case VERDICT_UNCLEAR:
+        break;
+    }
+    return gain.value > 0 ? "shows no clear change in speed" : "was built, but not timed";
+}
+
+/* For the goals that lower a cost. `wording` follows "N% less" or "N% more". */
+static const char *cost_headline(struct findings *findings, double old, double new,
+                                 const char *verb, const char *wording)
+{
+    findings->verdict = new < old ? VERDICT_FASTER : new > old ? VERDICT_SLOWER : VERDICT_UNCLEAR;
+    return text_format("%s %.1f%% %s %s", verb, 100 * fabs(new / old - 1),
+                       new > old ? "more" : "less", wording);
+}
+
+static const char *winner_headline(const struct report *report, struct findings *findings)
+{
+    const struct report_candidate *old = findings->baseline, *new = findings->winner;
+    if (goal_is(report, "size") && old->text_bytes && new->text_bytes)
+        return cost_headline(findings, old->text_bytes, new->text_bytes, "has", "code");
+    if (goal_is(report, "build-time") && old->build_cpu_seconds > 0 && new->build_cpu_seconds > 0)
+        return cost_headline(findings, old->build_cpu_seconds, new->build_cpu_seconds,
+                             "builds with", "CPU time");
+    findings->verdict = ratio_verdict(report->gain);
+    return speed_headline(report->gain);
+}
+
+static const char *winner_detail(const struct report *report, const struct findings *findings)
+{
+    struct buffer text = {0};
+    struct ratio gain = report->gain;
+    buffer_printf(&text, "Built with %s.", findings->winner->name);
+    if (gain.value > 0)
+        buffer_printf(&text, " Speed-up over the baseline: %.3fx", gain.value);
+    if (ratio_has_interval(gain))
+        buffer_printf(&text, " (95%% interval %.3f to %.3f).", gain.low, gain.high);
+    else if (gain.value > 0)
+        buffer_add_text(&text, ", from too few runs for an interval.");
+    return buffer_finish(&text);
+}
+
+static void add_cautions(const struct report *report, struct findings *findings)
+{
+    struct strings *cautions = &findings->cautions;
+    if (report->steps_fixed && ratio_verdict(report->gain) == VERDICT_SLOWER)
+        strings_add(cautions, "this build is slower than the baseline; it is the result because "
+                              "--steps fixed the recipe");
+    if (!report->bench_command && report->train_command)
+        strings_add(cautions, "the training command was also the benchmark, so other workloads "
+                              "may gain less; --bench times another");
+    for (size_t i = 0; i < report->warnings.count; i++)
+        strings_add(cautions, report->warnings.at[i]);
+}
+
+struct findings findings_of(const struct report *report)
+{
+    static const struct report_candidate none = {.name = "baseline"};
+    struct findings findings = {.baseline =
+                                    report->candidates.count ? report->candidates.at : &none};
+    findings.winner = findings.baseline;
+    for (size_t i = 0; i < report->candidates.count; i++)
+        if (report->candidates.at[i].status == CANDIDATE_WINNER)
+            findings.winner = &report->candidates.at[i];
+
+    const char *project = report->project ? report->project : "The program";
+    if (findings.winner == findings.baseline) {
+        findings.headline = text_format("%s keeps its own build", project);
+        findings.detail = "No candidate was clearly better than the baseline.";
+    } else {
+        findings.headline = text_format("%s %s", project, winner_headline(report, &findings));
+        findings.detail = winner_detail(report, &findings);
+    }
+    bool confirmed = report->confirmed_baseline.count && report->confirmed_winner.count;
+    findings.old_runs = confirmed ? &report->confirmed_baseline : &findings.baseline->seconds;
+    findings.new_runs = confirmed ? &report->confirmed_winner : &findings.winner->seconds;
+    if (report->functions_total)
+        findings.reach =
+            text_format("Training reached %zu of %zu functions (%.0f%%).",
+                        (size_t)report->functions_reached, (size_t)report->functions_total,
+                        100.0 * report->functions_reached / report->functions_total);
+    add_cautions(report, &findings);
+    return findings;
+}

@@ -1,0 +1,126 @@
+/* report.json, whose layout docs/report.md describes, and the writing of both files. */
+#include "report/report.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "measure/json.h"
+#include "report/findings.h"
+#include "report/page.h"
+#include "version.h"
+
+static json_t *json_of_strings(const struct strings *list)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(array, json_of_text(list->at[i]));
+    return array;
+}
+
+static json_t *json_of_count(uint64_t count)
+{
+    return count ? json_integer((json_int_t)count) : json_null();
+}
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new(object, key, value);
+}
+
+/* Adds an empty array to `object`, and returns it. */
+static json_t *set_array(json_t *object, const char *key)
+{
+    set(object, key, json_array());
+    return json_object_get(object, key);
+}
+
+static void add_pair(json_t *array, const char *text_key, const char *text, const char *key,
+                     json_t *value)
+{
+    json_array_append_new(array, json_pack("{so so}", text_key, json_of_text(text), key, value));
+}
+
+static json_t *json_of_candidate(const struct report_candidate *candidate)
+{
+    json_t *object = json_object();
+    set(object, "name", json_of_text(candidate->name));
+    set(object, "compiler", json_of_text(candidate->compiler));
+    set(object, "steps", json_of_strings(&candidate->steps));
+    set(object, "allowed", json_of_strings(&candidate->allowed));
+    set(object, "status", json_string(status_names(candidate->status)->key));
+    set(object, "reason", json_of_text(candidate->reason));
+    set(object, "log", json_of_text(candidate->log));
+    set(object, "speedup", json_of_ratio(candidate->speedup));
+    set(object, "text_bytes", json_of_count(candidate->text_bytes));
+    set(object, "build_seconds", json_of_measure(candidate->build_seconds));
+    set(object, "build_cpu_seconds", json_of_measure(candidate->build_cpu_seconds));
+    set(object, "seconds", json_of_series(&candidate->seconds));
+    return object;
+}
+
+static void set_run(json_t *root, const struct report *report)
+{
+    set(root, "project", json_of_text(report->project));
+    set(root, "goal", json_of_text(report->goal));
+    set(root, "effort", json_of_text(report->effort));
+    set(root, "steps_fixed", json_boolean(report->steps_fixed));
+    set(root, "commands",
+        json_pack(
+            "{so so so so so}", "build", json_of_text(report->build_command), "train",
+            json_of_text(report->train_command), "bench",
+            json_of_text(report->bench_command ? report->bench_command : report->train_command),
+            "check", json_of_text(report->check_command), "repeat",
+            json_of_text(report->repeat_command)));
+    set(root, "bench_is_training", json_boolean(!report->bench_command));
+    set(root, "wall_seconds", json_of_measure(report->wall_seconds));
+    set(root, "builds", json_integer(report->builds));
+}
+
+static void set_result(json_t *root, const struct report *report, const struct findings *findings)
+{
+    set(root, "summary", json_of_text(findings->headline));
+    set(root, "winner", json_of_text(findings->winner->name));
+    set(root, "baseline_won", json_boolean(findings->winner == findings->baseline));
+    set(root, "gain", json_of_ratio(report->gain));
+    set(root, "confirmation",
+        json_pack("{so so}", "baseline_seconds", json_of_series(&report->confirmed_baseline),
+                  "winner_seconds", json_of_series(&report->confirmed_winner)));
+    set(root, "warnings", json_of_strings(&findings->cautions));
+    json_t *candidates = set_array(root, "candidates");
+    for (size_t i = 0; i < report->candidates.count; i++)
+        json_array_append_new(candidates, json_of_candidate(&report->candidates.at[i]));
+}
+
+static void set_facts(json_t *root, const struct report *report)
+{
+    set(root, "functions_reached", json_integer((json_int_t)report->functions_reached));
+    set(root, "functions_total", json_of_count(report->functions_total));
+    json_t *list = set_array(root, "hottest");
+    for (size_t i = 0; i < report->hottest.count; i++)
+        add_pair(list, "name", function_label(&report->hottest.at[i]), "share",
+                 json_of_measure(report->hottest.at[i].share));
+    list = set_array(root, "skipped");
+    for (size_t i = 0; i < report->skipped.count; i++)
+        add_pair(list, "what", report->skipped.at[i].what, "why",
+                 json_of_text(report->skipped.at[i].why));
+    set(root, "compiles", json_of_count(report->compiles));
+    list = set_array(root, "fallbacks");
+    for (size_t i = 0; i < report->fallbacks.count; i++)
+        add_pair(list, "reason", report->fallbacks.at[i].reason, "count",
+                 json_of_count(report->fallbacks.at[i].count));
+    list = set_array(root, "sections");
+    for (size_t i = 0; i < report->sections.count; i++)
+        add_pair(list, "title", report->sections.at[i].title, "lines",
+                 json_of_strings(&report->sections.at[i].lines));
+}
+
+bool report_write(const struct report *report, const char *folder)
+{
+    struct findings findings = findings_of(report);
+    json_t *root = json_pack("{ss si ss}", "format", "temper-report", "version", REPORT_VERSION,
+                             "temper", TEMPER_VERSION);
+    set_run(root, report);
+    set_result(root, report, &findings);
+    set_facts(root, report);
+    return json_publish(root, path_join(folder, "report.json")) &&
+           file_write_text(path_join(folder, "report.html"), page_of(report, &findings));
+}
