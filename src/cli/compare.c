@@ -1,15 +1,132 @@
 #include "cli/args.h"
+#include "measure/commands.h"
+#include "measure/sides.h"
+#include "report/comparison.h"
+
+enum { MOST_RUNS = 1000000 };
+
+static unsigned run_count(const struct args *args, const char *name, unsigned least,
+                          unsigned absent)
+{
+    uint64_t count = args_count(args, name, absent);
+    if (count < least || count > MOST_RUNS)
+        usage_error(args, "--%s must be between %u and %d", name, least, MOST_RUNS);
+    return (unsigned)count;
+}
+
+static struct timer_plan plan_from(const struct args *args)
+{
+    struct timer_plan plan = {.warmups = run_count(args, "warmup", 0, 1),
+                              .min_rounds = run_count(args, "runs", 1, 10)};
+    if (args_value(args, "runs") && args_value(args, "budget"))
+        usage_error(args, "--runs and --budget cannot be used together");
+    if (args_value(args, "budget")) {
+        plan.min_rounds = RATIO_MIN_PAIRS;
+        plan.seconds = args_duration(args, "budget", 0);
+        plan.max_rounds = plan.seconds > 0 ? MOST_RUNS : 0;
+    } else if (!args_value(args, "runs")) {
+        plan.max_rounds = 1000;
+        plan.seconds = 5;
+        plan.precision = 0.005;
+    }
+    return plan;
+}
+
+static struct comparison_options options_from(const struct args *args)
+{
+    struct comparison_options options = {.min_seconds = args_duration(args, "min-time", -1)};
+    int chosen = args_choice(args, "metric", -1);
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        options.metrics[metric] = chosen < 0 ? metric != METRIC_CPU : metric == chosen;
+    return options;
+}
+
+static bool operands_are_files(const struct args *args)
+{
+    const char *file = NULL, *command = NULL;
+    for (size_t i = 0; i < args->operands.count; i++) {
+        const char *word = args->operands.at[i];
+        if (!*word)
+            usage_error(args, "a command is empty");
+        if (!text_equal(word, "vs"))
+            *(names_results(word) ? &file : &command) = word;
+    }
+    if (file && command)
+        usage_error(args, "'%s' is a file of results, but '%s' is not", file, command);
+    if (!file && (args->operands.count < 2 || strings_has(&args->operands, "vs")))
+        usage_error(args, "expected two or more commands, each in quotes, or files of results");
+    for (const char *const *name = LIST("runs", "warmup", "budget", "prepare"); *name; name++)
+        if (file && args_value(args, *name))
+            usage_error(args, "--%s is for commands, but '%s' is a file of results", *name, file);
+    return file != NULL;
+}
+
+static bool gather_sides(const struct args *args, side_list *sides)
+{
+    if (operands_are_files(args))
+        return sides_read(&args->operands, sides);
+    struct timer_plan plan = plan_from(args);
+    vec_reserve(sides, args->operands.count);
+    sides->count = args->operands.count;
+    return commands_time(&args->operands, args_value(args, "prepare"), &plan, sides->at);
+}
+
+static bool compare(const struct args *args)
+{
+    struct comparison_options options = options_from(args);
+    double required = args_decimal(args, "fail-below", -1);
+    const char *export = args_value(args, "export-json");
+    side_list sides = {0};
+    if (!gather_sides(args, &sides))
+        return false;
+
+    size_t count = sides.count - 1;
+    struct comparison *comparisons = forever_alloc(count * sizeof *comparisons);
+    for (size_t i = 0; i < count; i++)
+        comparisons[i] = comparison_of(sides.at, &sides.at[i + 1], &options);
+    comparisons_print(comparisons, count, export && text_equal(export, "-") ? stderr : stdout);
+    fflush(stdout);
+    if (export && !comparisons_export(comparisons, count, export))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (comparison_main_metric(&comparisons[i]) == METRIC_COUNT)
+            return fail("'%s' and '%s' have no measurement in common", sides.at[0].name,
+                        sides.at[i + 1].name);
+        if (required >= 0 && !comparison_reaches(&comparisons[i], required))
+            return false;
+    }
+    return true;
+}
 
 static int run(const struct args *args)
 {
-    return command_status(fail("'%s' is not implemented", args->command->name));
+    bool ok = compare(args);
+    return process_interrupted() ? 128 + process_interrupted() : command_status(ok);
 }
 
 const struct command compare_command = {
     .name = "compare",
-    .summary = "not implemented",
-    .usage = "",
-    .description = "Not implemented.",
-    .example = "temper compare",
+    .summary = "tell whether one command or build is faster than another",
+    .usage = "[OPTIONS] OLD NEW...\n"
+             "[OPTIONS] OLD.json... vs NEW.json...",
+    .description = "Gives the speed-up of each NEW over OLD, with a 95% confidence interval.\n"
+                   "Commands take turns in random order, so the result holds on a busy machine.\n"
+                   "Files are hyperfine's JSON or results.json from LLVM's test-suite. They are\n"
+                   "compared program by program, with a geometric mean; 'vs' pools several runs.",
+    .example = "temper compare './app input' 'temper-out/tree/app input'\n"
+               "temper compare --fail-below 0.98 old/results.json new/results.json",
+    .options =
+        (const struct option[]){
+            {"fail-below", "RATIO", "exit with 1 if a speed-up is below this", NULL},
+            {"export-json", "FILE", "write the results in hyperfine's layout", NULL},
+            /* In the order of enum metric. */
+            {"metric", "exec|cpu|compile|link|size|text", "compare only this", NULL},
+            {"min-time", "TIME", "leave out shorter times (test-suite default: 10ms)", NULL},
+            {"runs", "N", "time each command this often (default: 10 or more)", "r"},
+            {"budget", "TIME", "time the commands for this long", NULL},
+            {"warmup", "N", "untimed runs of each command first (default: 1)", "w"},
+            {"prepare", "CMD", "run this, untimed, before every run", "p"},
+            {0},
+        },
     .run = run,
 };

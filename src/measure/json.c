@@ -1,7 +1,6 @@
 #include "measure/json.h"
 
 #include "base/file.h"
-#include "base/text.h"
 
 json_t *json_of_text(const char *text)
 {
@@ -13,6 +12,14 @@ json_t *json_of_text(const char *text)
         if (*at & 0x80)
             *at = '?';
     return json_string(ascii);
+}
+
+json_t *json_of_strings(const struct strings *list)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(array, json_of_text(list->at[i]));
+    return array;
 }
 
 json_t *json_of_measure(double number)

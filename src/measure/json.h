@@ -1,12 +1,14 @@
 /* Measurements as Jansson values. Each function returns a new reference. */
 #pragma once
 
+#include "base/text.h"
 #include "measure/stats.h"
 
 #include <jansson.h>
 
 /* Null for NULL. Text that is not UTF-8 keeps its ASCII, and has "?" for the other bytes. */
 json_t *json_of_text(const char *text);
+json_t *json_of_strings(const struct strings *list);
 /* Null for 0, which stands for "not known". */
 json_t *json_of_measure(double number);
 json_t *json_of_series(const series *values);

@@ -1,1 +1,1 @@
-sources += files('json.c', 'stats.c', 'timer.c')
+sources += files('commands.c', 'comparison.c', 'json.c', 'results.c', 'sides.c', 'stats.c', 'timer.c')

@@ -15,6 +15,8 @@
 /* An interval may miss in 5% of trials, and is built to miss in 2%. The rest covers what the theory
  * leaves out: one run warming the caches for the next, and stopping once the scatter is small. */
 static const double ALLOWED_RISK = 0.05, PLANNED_RISK = 0.02;
+/* Two wild runs can give a margin whose exponential overflows. This one already says nothing. */
+static const double WIDEST_MARGIN = 20;
 /* Above this many sums the normal curve stands in for the exact distribution, and errs wide. */
 enum { EXACT_SUMS = 1300 };
 
@@ -172,10 +174,48 @@ static series sorted_logarithms(const series *values, double sign)
     return logarithms;
 }
 
+/* The integral of cos(x)^power from 0 to `angle`. */
+static double cosine_integral(size_t power, double angle)
+{
+    double cosine = cos(angle), sum = power % 2 ? sin(angle) : angle;
+    double term = sin(angle) * (power % 2 ? cosine * cosine : cosine);
+    for (size_t k = 2 + power % 2; k <= power; k += 2) {
+        sum = (term + (k - 1) * sum) / k;
+        term *= cosine * cosine;
+    }
+    return sum;
+}
+
+/* Student's interval around a mean logarithm, for samples too small to rank. With t written as
+ * sqrt(freedom) tan(x), the density of x is proportional to cos(x)^(freedom - 1). */
+static struct ratio student_interval(double mean, double error, size_t freedom)
+{
+    double below = 0, above = M_PI_2;
+    double wanted = (1 - ALLOWED_RISK) * cosine_integral(freedom - 1, M_PI_2);
+    while (above - below > 1e-9) {
+        double middle = (below + above) / 2;
+        if (cosine_integral(freedom - 1, middle) < wanted)
+            below = middle;
+        else
+            above = middle;
+    }
+    double margin = fmin(sqrt(freedom) * tan(above) * error, WIDEST_MARGIN);
+    return (struct ratio){exp(mean), exp(mean - margin), exp(mean + margin)};
+}
+
+static double standard_error(const series *values)
+{
+    return series_deviation(values) / sqrt(values->count);
+}
+
 struct ratio ratio_unpaired(const series *old, const series *new)
 {
     series x = sorted_logarithms(old, 1), y = sorted_logarithms(new, -1);
     struct ratio ratio = estimate((struct sums){&x, &y, false}, PLANNED_RISK, ALLOWED_RISK);
+    size_t fewer = pair_count(old, new);
+    if (!ratio_has_interval(ratio) && fewer >= 2)
+        ratio = student_interval(series_mean(&x) + series_mean(&y),
+                                 hypot(standard_error(&x), standard_error(&y)), fewer - 1);
     vec_free(&x);
     vec_free(&y);
     return ratio;
@@ -198,6 +238,19 @@ struct ratio ratio_geometric_mean(const struct ratio *ratios, size_t count)
     }
     return (struct ratio){exp(sum / count), bounded ? exp((sum - down) / count) : 0,
                           bounded ? exp((sum + up) / count) : 0};
+}
+
+struct ratio ratio_across(const struct ratio *ratios, size_t count)
+{
+    if (count < 2)
+        return (struct ratio){.value = count ? ratios->value : 0};
+    series logarithms = {0};
+    for (size_t i = 0; i < count; i++)
+        vec_push(&logarithms, log(ratios[i].value));
+    struct ratio ratio =
+        student_interval(series_mean(&logarithms), standard_error(&logarithms), count - 1);
+    vec_free(&logarithms);
+    return ratio;
 }
 
 bool ratio_has_interval(struct ratio ratio)

@@ -1,5 +1,6 @@
-/* Statistics of timings. They work on ranks of logarithms, so a few runs that something else
- * slowed down move neither an estimate nor its interval much, and no distribution is assumed. */
+/* Statistics of timings. They work on ranks of logarithms where they can, so a few runs that
+ * something else slowed down move neither an estimate nor its interval much, and no distribution is
+ * assumed. */
 #pragma once
 
 #include "base/memory.h"
@@ -27,10 +28,14 @@ struct ratio ratio_paired(const series *old, const series *new);
 /* As ratio_paired(), but wider, so that it holds however often it is consulted while the series
  * grow. This is the one to stop early on. It needs 10 pairs. */
 struct ratio ratio_running(const series *old, const series *new);
-/* For runs that were taken apart. The interval cannot cover a drift between the two sets. */
+/* For runs that were taken apart, two or more a side. The interval cannot cover a drift between the
+ * two sets. */
 struct ratio ratio_unpaired(const series *old, const series *new);
 /* The geometric mean of independent ratios. It has an interval if all of them do. */
 struct ratio ratio_geometric_mean(const struct ratio *ratios, size_t count);
+/* The geometric mean of ratios that have no intervals of their own. Its interval takes all of their
+ * scatter for noise, so it is wide. It needs two. */
+struct ratio ratio_across(const struct ratio *ratios, size_t count);
 
 bool ratio_has_interval(struct ratio ratio);
 /* Unclear unless the whole interval is on one side of 1. */

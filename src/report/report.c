@@ -8,14 +8,6 @@
 #include "report/page.h"
 #include "version.h"
 
-static json_t *json_of_strings(const struct strings *list)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < list->count; i++)
-        json_array_append_new(array, json_of_text(list->at[i]));
-    return array;
-}
-
 static json_t *json_of_count(uint64_t count)
 {
     return count ? json_integer((json_int_t)count) : json_null();

@@ -92,9 +92,6 @@ static void print_section(const struct report_section *section, FILE *stream)
 /* The conclusion comes last, where the eye is when a long run ends. */
 void report_print(const struct report *report, const char *folder, FILE *stream)
 {
-    static const enum style styles[] = {[VERDICT_UNCLEAR] = STYLE_BOLD,
-                                        [VERDICT_FASTER] = STYLE_GOOD,
-                                        [VERDICT_SLOWER] = STYLE_BAD};
     struct findings findings = findings_of(report);
     print_profile(report, findings.reach, stream);
     for (size_t i = 0; i < report->sections.count; i++)
@@ -103,7 +100,7 @@ void report_print(const struct report *report, const char *folder, FILE *stream)
     print_candidates(report, stream);
 
     putc('\n', stream);
-    terminal_line(stream, styles[findings.verdict], text_format("%s.", findings.headline));
+    terminal_line(stream, verdict_style(findings.verdict), text_format("%s.", findings.headline));
     terminal_line(stream, STYLE_PLAIN, findings.detail);
     for (size_t i = 0; i < findings.cautions.count; i++)
         terminal_line(stream, STYLE_PLAIN, text_format("Note: %s.", findings.cautions.at[i]));

@@ -8,6 +8,13 @@
 /* A longer cell pushes only its own row out of line. */
 enum { WIDEST_COLUMN = 72 };
 
+enum style verdict_style(enum verdict verdict)
+{
+    return verdict == VERDICT_UNCLEAR  ? STYLE_PLAIN
+           : verdict == VERDICT_FASTER ? STYLE_GOOD
+                                       : STYLE_BAD;
+}
+
 static bool shows_colour(FILE *stream)
 {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");

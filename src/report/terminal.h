@@ -1,12 +1,13 @@
 /* Text for people at a terminal, which reads as well in a log. */
 #pragma once
 
-#include "base/memory.h"
+#include "measure/stats.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_FAINT, STYLE_GOOD, STYLE_BAD };
+
+enum style verdict_style(enum verdict verdict);
 
 /* Prints `text` with its control characters as spaces, so that a name from the user's files cannot
  * steer the terminal. The style applies only on a terminal, and not under NO_COLOR or TERM=dumb. */
