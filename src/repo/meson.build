@@ -1,1 +1,10 @@
-sources += files()
+sources += files(
+  '../toolchain/repository.c',
+  'counters.c',
+  'entry.c',
+  'generation.c',
+  'key.c',
+  'layout.c',
+  'store.c',
+  'upkeep.c',
+)
