@@ -80,6 +80,8 @@ struct merge_totals merger_totals(const struct merger *merger);
 
 /* Warns of what was skipped or dropped, naming the file, the function and the cause. */
 void merge_verdict_print(const struct merge_verdict *verdict);
+/* Records why the outcome is not MERGE_ADDED as a failure, and returns false. */
+bool merge_verdict_fail(const struct merge_verdict *verdict);
 /* From 0 to 1. */
 double merge_lost_share(const struct merge_totals *totals);
 /* Appends "1 of 9 files and 2 functions were left out: 11.2% of the input", and returns true, if

@@ -1,8 +1,8 @@
 /* An instrumentation profile in memory. read.h, merge.h and write.h move it to and from files. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/memory.h"
+#include "profile/names.h"
 #include "profile/table.h"
 
 /* The high bits of a file's version word. */
@@ -49,11 +49,6 @@ struct record {
     uint32_t bitmap_size : 31;
     uint32_t summed : 1; /* several records were added up, and each site is sorted by value */
     uint32_t site_counts[VALUE_KINDS];
-};
-
-struct name {
-    const char *text; /* NUL-ended, except that a binary id is plain bytes */
-    size_t length;
 };
 
 /* Each name once, in the order of arrival. Zeroed means empty. */
@@ -135,6 +130,11 @@ static inline const char *symbol_find(const struct table *symbols, uint64_t name
 /* Copies the name into `arena` if it is new. Returns its hash. */
 uint64_t name_set_add(struct name_set *set, struct arena *arena, const void *text, size_t length);
 void name_set_extend(struct name_set *set, struct arena *arena, const struct name_set *more);
+/* Adds the names of a names section. */
+bool name_set_unpack(struct name_set *set, struct arena *arena, const uint8_t *section,
+                     size_t size);
+/* A sorted copy of the array, on the heap. */
+struct name *name_set_sorted(const struct name_set *set);
 void name_set_free(struct name_set *set);
 
 static inline bool record_is_pseudo(const struct record *record)

@@ -1,6 +1,7 @@
 /* The figures from which a compiler decides what is hot. */
 #pragma once
 
+#include "base/printer.h"
 #include "profile/profile.h"
 
 enum { SUMMARY_SCALE = 1000000, SUMMARY_CUTOFFS = 16, SUMMARY_HOT_CUTOFF = 990000 };
@@ -23,3 +24,11 @@ void summary_default_cutoffs(struct summary_cutoff cutoffs[SUMMARY_CUTOFFS]);
  * are left out. */
 struct summary summarize(const struct record *const *records, size_t count,
                          struct summary_cutoff *cutoffs, size_t cutoff_count);
+/* The same for plain counts, as if they were one function's. */
+struct summary summarize_counts(const uint64_t *counts, size_t count,
+                                struct summary_cutoff *cutoffs, size_t cutoff_count);
+
+/* As llvm-profdata prints them: five lines, and the table of --detailed-summary. */
+void summary_print(struct printer *out, const struct summary *summary);
+void summary_print_cutoffs(struct printer *out, const struct summary *summary,
+                           const struct summary_cutoff *cutoffs, size_t count);

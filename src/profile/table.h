@@ -26,8 +26,7 @@ void table_free(struct table *table);
 /* Where the search for `key` starts. The table must have room reserved. */
 static inline size_t table_home(const struct table *table, uint64_t key)
 {
-    /* The size is mixed in so that copying one table into another, in slot order, spreads out. */
-    return (size_t)((key ^ key >> table->shift) * 0x9e3779b97f4a7c15 >> table->shift);
+    return (size_t)(key * 0x9e3779b97f4a7c15 >> table->shift);
 }
 
 static inline struct table_slot *table_slot(const struct table *table, uint64_t key)
