@@ -1,15 +1,57 @@
 #include "cli/args.h"
+#include "recipe/in_place.h"
 
 static int run(const struct args *args)
 {
-    return command_status(fail("'%s' is not implemented", args->command->name));
+    struct in_place_options options = {
+        .instrument = args_flag(args, "instrument"),
+        .for_sampling = args_flag(args, "for-sampling"),
+        .profile = args_value(args, "profile"),
+        .recipe = args_value(args, "recipe"),
+        .compiler = args_value(args, "compiler"),
+        .steps = args_value(args, "steps"),
+        .min_match = args_percent(args, "min-match", 0),
+        .command = args->operands.at,
+    };
+    if ((options.instrument || options.profile) + options.for_sampling + (options.recipe != NULL) !=
+        1)
+        usage_error(args, "give one of --instrument, --for-sampling, --profile and --recipe");
+    if (options.recipe && options.steps)
+        usage_error(args, "--steps does not go with --recipe, which has its own");
+    if (args_value(args, "min-match") && (options.instrument || options.for_sampling))
+        usage_error(args, "--min-match goes with --recipe or --profile");
+    if (!args->operands.count)
+        usage_error(args, "the build command is missing");
+    int status = EXIT_FAILURE;
+    return command_status(build_in_place(&options, &status)) ? status : EXIT_SUCCESS;
 }
 
 const struct command build_command = {
     .name = "build",
-    .summary = "not implemented",
-    .usage = "",
-    .description = "Not implemented.",
-    .example = "temper build",
+    .summary = "run one stage of a build in place, or repeat a recipe",
+    .usage = "--instrument [--profile FILE] [OPTIONS] -- COMMAND...\n"
+             "--for-sampling [OPTIONS] -- COMMAND...\n"
+             "--profile FILE [OPTIONS] -- COMMAND...\n"
+             "--recipe DIR [OPTIONS] -- COMMAND...",
+    .description =
+        "Runs a project's own build command in the current folder, with the compilers on\n"
+        "PATH redirected. To train elsewhere, build with --instrument or --for-sampling,\n"
+        "run the program under 'temper collect' or 'temper sample', and build again with\n"
+        "--profile. --instrument with --profile builds for the second training that the\n"
+        "steps cs and bolt need. State is kept in .temper/.",
+    .example = "temper build --recipe temper-out/recipe --min-match 90 -- make -j2",
+    .options =
+        (const struct option[]){
+            {"instrument", NULL, "build programs that count what they do", NULL},
+            {"for-sampling", NULL, "build programs for 'temper sample'", NULL},
+            {"profile", "FILE", "optimise from this profile (for gcc, a folder of .gcda files)",
+             NULL},
+            {"recipe", "DIR", "repeat a result of 'temper optimize', without training", NULL},
+            {"min-match", "PERCENT", "fail if less of the profile still matches the code", NULL},
+            {"compiler", "CC", "the compiler to use (default: the newest clang)", NULL},
+            {"steps", "LIST", "the steps, such as pgo,thin (default: only the profile)", NULL},
+            {0},
+        },
+    .wraps_command = true,
     .run = run,
 };

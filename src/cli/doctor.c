@@ -1,15 +1,73 @@
 #include "cli/args.h"
+#include "recipe/step.h"
+#include "sample/step.h"
+
+/* Steps that are missing for the same reason share a line. */
+static void print_steps(const struct compiler *compiler)
+{
+    struct strings possible = {0}, missing = {0}, reasons = {0};
+    for (const struct step *const *step = steps; *step; step++) {
+        bool available = step_available(*step, compiler) &&
+                         ((*step)->training != TRAINING_SAMPLES || sample_recording_allowed());
+        size_t i = 0;
+        while (!available && i < reasons.count && !text_equal(reasons.at[i], failure_text()))
+            i++;
+        if (available) {
+            strings_add(&possible, (*step)->name);
+        } else if (i < reasons.count) {
+            missing.at[i] = text_format("%s, %s", missing.at[i], (*step)->name);
+        } else {
+            strings_add(&missing, (*step)->name);
+            strings_add(&reasons, text_format("%s", failure_text()));
+        }
+    }
+    printf("  steps:   %s\n", strings_join(&possible, " "));
+    for (size_t i = 0; i < missing.count; i++)
+        printf("  missing: %s: %s\n", missing.at[i], reasons.at[i]);
+}
+
+static void print_compiler(const struct compiler *compiler, bool is_default)
+{
+    printf("%s (%s, %s)%s\n", compiler->name, compiler->version, compiler->cc,
+           is_default ? ", the default" : "");
+    if (!compiler->cxx)
+        printf("  missing: C++: it has no C++ driver (package g++-%d)\n", compiler->major);
+    struct strings tools = {0};
+    for (const char *const *tool = LIST("ld.lld", "llvm-ar", "llvm-bolt"); *tool; tool++)
+        if (compiler->kind == COMPILER_CLANG && compiler_tool(compiler, *tool))
+            strings_add(&tools, *tool);
+    if (tools.count)
+        printf("  tools:   %s\n", strings_join(&tools, " "));
+    print_steps(compiler);
+    putchar('\n');
+}
 
 static int run(const struct args *args)
 {
-    return command_status(fail("'%s' is not implemented", args->command->name));
+    if (args->operands.count)
+        usage_error(args, "unexpected argument '%s'", args->operands.at[0]);
+    compiler_list compilers = compilers_installed();
+    for (size_t i = 0; i < compilers.count; i++)
+        print_compiler(&compilers.at[i], i == 0);
+    if (!compilers.count || compilers.at[0].kind != COMPILER_CLANG)
+        puts("clang is missing (packages clang-22, lld-22, llvm-22, libclang-rt-22-dev)\n");
+    if (!compilers.count || compilers.at[compilers.count - 1].kind != COMPILER_GCC)
+        puts("gcc is missing (packages gcc, g++)\n");
+    puts("steps:");
+    for (const struct step *const *step = steps; *step; step++)
+        printf("  %-18s%s%s\n",
+               text_format("%s%s", (*step)->name, (*step)->takes_percent ? "=N" : ""),
+               (*step)->summary, (*step)->needs_permission ? " (needs --allow)" : "");
+    return command_status(compilers.count || fail("there is no compiler that temper can use"));
 }
 
 const struct command doctor_command = {
     .name = "doctor",
-    .summary = "not implemented",
+    .summary = "list the compilers found and the steps that they allow",
     .usage = "",
-    .description = "Not implemented.",
+    .description =
+        "Lists the compilers and tools on this machine, the steps that each allows, and\n"
+        "the Debian package that brings what is missing. Fails if there is no compiler.",
     .example = "temper doctor",
     .run = run,
 };
