@@ -110,11 +110,14 @@ static void compile_again(const struct stage *stage, const struct cmdline *cmdli
     strings_add(&command, cxx ? stage->compiler.cxx : stage->compiler.cc);
     strings_extend(&command, rewrite_for_source(stage, cmdline, source).at);
     strings_extend(&command, stage->census.at);
-    if (stage->compiler.kind == COMPILER_GCC)
+    if (stage->compiler.kind == COMPILER_GCC) {
+        /* The identifier of a static function depends on the name of its object. */
+        const char *object = cmdline_object(cmdline, source);
         strings_extend(&command, LIST(text_format("-fprofile-note=%s", result), "-o",
-                                      path_join(scratch, "object.o")));
-    else
+                                      path_join(scratch, path_name(object))));
+    } else {
         strings_extend(&command, LIST("-o", result));
+    }
     struct process compile = {.argv = command.at, .log = "/dev/null"};
     struct buffer text = {0};
     if (!process_run(&compile))

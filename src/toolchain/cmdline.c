@@ -163,7 +163,7 @@ bool cmdline_has(const struct cmdline *cmdline, const char *const *patterns)
 
 const char *cmdline_object(const struct cmdline *cmdline, const char *source)
 {
-    if (cmdline->output)
+    if (cmdline->output && cmdline->action == ACTION_COMPILE)
         return cmdline->output;
     const char *name = path_name(source), *dot = strrchr(name, '.');
     return text_format("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);

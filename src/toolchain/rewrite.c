@@ -113,9 +113,10 @@ static void finish_relocation(struct relocation *relocation, const struct cmdlin
         !cmdline_has(cmdline, LIST("-ffile-prefix-map=*", "-fmacro-prefix-map=*")))
         strings_add(arguments, text_format("-fmacro-prefix-map=%s=%s/", relocation->up,
                                            relocation->root)); /* __FILE__ stays as it was. */
-    const char *output = cmdline->output ? relocate(relocation, cmdline->output) : NULL;
-    if (output == cmdline->output)
+    if (!relocation->root || cmdline_has(cmdline, LIST("-dumpdir")))
         return;
+    /* What gcc puts before the name of a profile, and mixes into those identifiers too. */
+    const char *output = relocate(relocation, cmdline->output ? cmdline->output : "a");
     output += text_starts(output, "./") ? 2 : 0;
     strings_extend(arguments,
                    LIST("-dumpdir", cmdline->action == ACTION_LINK

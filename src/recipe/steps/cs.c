@@ -24,8 +24,7 @@ static bool trained(const struct step_context *context)
     bool ok = true;
     for (const char *const *path = LIST(context->profile, context->gathered); ok && *path; path++) {
         struct merge_verdict verdict = merger_add(merger, *path, 1);
-        ok = verdict.outcome == MERGE_ADDED ||
-             fail("cannot merge '%s': %s", *path, verdict.cause ? verdict.cause : "it is damaged");
+        ok = verdict.outcome == MERGE_ADDED || merge_verdict_fail(&verdict);
     }
     ok = ok && profile_write(merger_profile(merger), context->profile, &options);
     merger_free(merger);
