@@ -16,4 +16,6 @@ sources += files(
   'view.c',
   'writer.c',
   'merge.c',
+  'show.c',
+  'summary.c',
 )

@@ -16,14 +16,14 @@ enum { BASE, TEST, SIDES };
 static const double EPSILON = 0.000005;
 
 /* Of samples, functions or lines. */
-struct tally {
+struct totals {
     uint64_t all[SIDES], unique[SIDES];
     uint64_t both, either;
 };
 
 struct comparison {
     const struct sample_name *name;
-    struct tally samples;
+    struct totals samples;
     double similarity;
 };
 
@@ -31,7 +31,7 @@ struct overlap {
     const struct sample_overlap_options *options;
     struct sample_profile profiles[SIDES];
     uint64_t thresholds[SIDES];
-    struct tally samples, functions, hot_functions, hot_lines;
+    struct totals samples, functions, hot_functions, hot_lines;
     double similarity;
     VEC(struct comparison) details;
 };
@@ -41,22 +41,22 @@ static double ratio(uint64_t part, uint64_t whole)
     return whole ? (double)part / whole : 0;
 }
 
-static void tally_add(struct tally *tally, bool in_base, bool in_test, uint64_t count)
+static void totals_add(struct totals *totals, bool in_base, bool in_test, uint64_t count)
 {
-    tally->both += in_base && in_test ? count : 0;
-    tally->either += in_base || in_test ? count : 0;
-    tally->unique[BASE] += in_base && !in_test ? count : 0;
-    tally->unique[TEST] += in_test && !in_base ? count : 0;
+    totals->both += in_base && in_test ? count : 0;
+    totals->either += in_base || in_test ? count : 0;
+    totals->unique[BASE] += in_base && !in_test ? count : 0;
+    totals->unique[TEST] += in_test && !in_base ? count : 0;
 }
 
 static void count_hot_lines(struct overlap *overlap, const uint64_t counts[SIDES], uint64_t lines)
 {
-    tally_add(&overlap->hot_lines, counts[BASE] >= overlap->thresholds[BASE],
-              counts[TEST] >= overlap->thresholds[TEST], lines);
+    totals_add(&overlap->hot_lines, counts[BASE] >= overlap->thresholds[BASE],
+               counts[TEST] >= overlap->thresholds[TEST], lines);
 }
 
 /* Returns how much their shares differ. */
-static double compare_counts(struct overlap *overlap, struct tally *samples,
+static double compare_counts(struct overlap *overlap, struct totals *samples,
                              const uint64_t counts[SIDES], uint64_t lines)
 {
     int larger = counts[TEST] > counts[BASE];
@@ -80,7 +80,7 @@ static bool next_pair(const struct sample_list *const lists[SIDES], uint32_t nex
     return pair[BASE] || pair[TEST];
 }
 
-static double compare_lines(struct overlap *overlap, struct tally *samples,
+static double compare_lines(struct overlap *overlap, struct totals *samples,
                             const struct sample_function *base, const struct sample_function *test)
 {
     const struct sample_list *lists[SIDES] = {&base->lines, &test->lines};
@@ -96,7 +96,7 @@ static double compare_lines(struct overlap *overlap, struct tally *samples,
     return difference;
 }
 
-static double compare_bodies(struct overlap *overlap, struct tally *samples,
+static double compare_bodies(struct overlap *overlap, struct totals *samples,
                              const struct sample_function *base, const struct sample_function *test)
 {
     const struct sample_list *lists[SIDES] = {&base->inlinees, &test->inlinees};
@@ -154,8 +154,8 @@ static void compare_functions(struct overlap *overlap, struct sample_function *c
     }
     overlap->samples.unique[BASE] += result.samples.unique[BASE];
     overlap->samples.unique[TEST] += result.samples.unique[TEST];
-    tally_add(&overlap->functions, pair[BASE], pair[TEST], 1);
-    tally_add(&overlap->hot_functions, hot[BASE], hot[TEST], 1);
+    totals_add(&overlap->functions, pair[BASE], pair[TEST], 1);
+    totals_add(&overlap->hot_functions, hot[BASE], hot[TEST], 1);
     if ((pair[TEST] && figures[TEST].max >= options->value_cutoff) ||
         (matched && result.similarity < options->similarity_cutoff / 1e6) ||
         (matched && options->function && strstr(result.name->text, options->function)))
@@ -189,22 +189,22 @@ static void compare_profiles(struct overlap *overlap)
     vec_sort(&overlap->details, heaviest_first);
 }
 
-static void show_tally(struct printer *out, const char *title, const char *items,
-                       const struct tally *tally)
+static void show_totals(struct printer *out, const char *title, const char *items,
+                        const struct totals *totals)
 {
     print_format(out,
                  "  %s overlap: %.3f%%\n"
                  "    overlap %s: %" PRIu64 "\n"
                  "    %s unique in base profile: %" PRIu64 "\n"
                  "    %s unique in test profile: %" PRIu64 "\n",
-                 title, ratio(tally->both, tally->either) * 100, items, tally->both, items,
-                 tally->unique[BASE], items, tally->unique[TEST]);
+                 title, ratio(totals->both, totals->either) * 100, items, totals->both, items,
+                 totals->unique[BASE], items, totals->unique[TEST]);
 }
 
 static void show_detail(struct view *view, const struct overlap *overlap,
                         const struct comparison *detail)
 {
-    const struct tally *samples = &detail->samples;
+    const struct totals *samples = &detail->samples;
     view_cell(view, 0, "%.2f%%", ratio(samples->all[BASE], overlap->samples.all[BASE]) * 100);
     view_cell(view, 15, "%.2f%%", ratio(samples->all[TEST], overlap->samples.all[TEST]) * 100);
     view_cell(view, 30, "%.2f%%", detail->similarity * 100);
@@ -220,7 +220,7 @@ static void show_detail(struct view *view, const struct overlap *overlap,
 
 static void show_text(struct view *view, const struct overlap *overlap)
 {
-    const struct tally *samples = &overlap->samples;
+    const struct totals *samples = &overlap->samples;
     print_format(&view->out,
                  "Profile overlap information for base_profile: %s and test_profile: %s\n"
                  "Program level:\n"
@@ -235,9 +235,9 @@ static void show_text(struct view *view, const struct overlap *overlap)
                  ratio(samples->unique[BASE], samples->all[BASE]) * 100,
                  ratio(samples->unique[TEST], samples->all[TEST]) * 100, samples->all[BASE],
                  samples->all[TEST]);
-    show_tally(&view->out, "Function", "functions", &overlap->functions);
-    show_tally(&view->out, "Hot-function", "hot functions", &overlap->hot_functions);
-    show_tally(&view->out, "Hot-block", "hot blocks", &overlap->hot_lines);
+    show_totals(&view->out, "Function", "functions", &overlap->functions);
+    show_totals(&view->out, "Hot-function", "hot functions", &overlap->hot_functions);
+    show_totals(&view->out, "Hot-block", "hot blocks", &overlap->hot_lines);
     if (overlap->details.count)
         print_text(&view->out, "Function-level details:\n"
                                "Base weight    Test weight    Similarity   Overlap   Base unique   "
@@ -246,24 +246,24 @@ static void show_text(struct view *view, const struct overlap *overlap)
         show_detail(view, overlap, &overlap->details.at[i]);
 }
 
-static void json_tally(struct printer *out, const char *key, const struct tally *tally)
+static void json_totals(struct printer *out, const char *key, const struct totals *totals)
 {
     print_format(out,
                  "\"%s\": {\"overlap\": %.6f, \"shared\": %" PRIu64 ", \"base_unique\": %" PRIu64
                  ", \"test_unique\": %" PRIu64 "}",
-                 key, ratio(tally->both, tally->either), tally->both, tally->unique[BASE],
-                 tally->unique[TEST]);
+                 key, ratio(totals->both, totals->either), totals->both, totals->unique[BASE],
+                 totals->unique[TEST]);
 }
 
 static void json_samples(struct printer *out, const char *separator, double similarity,
-                         const struct tally *samples)
+                         const struct totals *samples)
 {
     print_format(out,
                  "%s\"similarity\": %.6f%s\"base_samples\": %" PRIu64 "%s\"test_samples\": %" PRIu64
                  "%s",
                  separator, similarity, separator, samples->all[BASE], separator,
                  samples->all[TEST], separator);
-    json_tally(out, "samples", samples);
+    json_totals(out, "samples", samples);
 }
 
 static void show_json(struct view *view, const struct overlap *overlap)
@@ -275,11 +275,11 @@ static void show_json(struct view *view, const struct overlap *overlap)
     print_json_string(out, overlap->options->test, strlen(overlap->options->test));
     json_samples(out, ",\n  ", overlap->similarity, &overlap->samples);
     print_text(out, ",\n  ");
-    json_tally(out, "functions", &overlap->functions);
+    json_totals(out, "functions", &overlap->functions);
     print_text(out, ",\n  ");
-    json_tally(out, "hot_functions", &overlap->hot_functions);
+    json_totals(out, "hot_functions", &overlap->hot_functions);
     print_text(out, ",\n  ");
-    json_tally(out, "hot_blocks", &overlap->hot_lines);
+    json_totals(out, "hot_blocks", &overlap->hot_lines);
     print_text(out, ",\n  \"details\": [");
     for (size_t i = 0; i < overlap->details.count; i++) {
         const struct comparison *detail = &overlap->details.at[i];
