@@ -61,6 +61,13 @@ static inline void print_number(struct printer *printer, uint64_t number)
     }
 }
 
+static inline void print_line(struct printer *printer, const char *before, uint64_t number)
+{
+    print_text(printer, before);
+    print_number(printer, number);
+    print_char(printer, '\n');
+}
+
 /* Right-aligned in `width` columns. */
 void print_padded(struct printer *printer, uint64_t number, unsigned width);
 /* Exactly `digits` digits, at most 16, in lower case and without "0x". */

@@ -1,7 +1,11 @@
+/* Before base/memory.h, which renames the allocators that this declares. */
+#include <libiberty/libiberty.h>
+
 #include "cli/args.h"
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "version.h"
 
 #include <assert.h>
 #include <stdarg.h>
@@ -49,6 +53,10 @@ static size_t take_option(struct args *args, const char *const *words)
         print_help(args->command);
         exit(EXIT_SUCCESS);
     }
+    if (!option && args->command->llvm_style && text_equal(name, "version")) {
+        puts(LLVM_STYLE_VERSION(TEMPER_VERSION));
+        exit(EXIT_SUCCESS);
+    }
     if (!option)
         usage_error(args, "unknown option '%.*s%s'", (int)(start - words[0]), words[0], name);
     bool separate = option->value && !value;
@@ -59,8 +67,28 @@ static size_t take_option(struct args *args, const char *const *words)
     return separate ? 2 : 1;
 }
 
+/* Replaces each @FILE with the words in that file. */
+static const char *const *expand_response_files(const char *const *words)
+{
+    struct strings argv = {0};
+    strings_add(&argv, "temper");
+    strings_extend(&argv, words);
+    int count = (int)argv.count;
+    char **expanded = (char **)argv.at;
+    expandargv(&count, &expanded);
+    struct strings clean = {0};
+    for (int i = 0; i < count; i++) {
+        const char *after_mark = text_after(expanded[i], "\xef\xbb\xbf");
+        if (!after_mark || *after_mark)
+            strings_add(&clean, after_mark ? after_mark : expanded[i]);
+    }
+    return clean.at + 1;
+}
+
 struct args args_parse(const struct command *command, const char *const *words)
 {
+    if (command->llvm_style)
+        words = expand_response_files(words);
     size_t count = 0;
     while (words[count])
         count++;

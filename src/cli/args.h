@@ -5,6 +5,9 @@
 
 #include "cli/command.h"
 
+/* For scripts that look for a release in the output of llvm-profdata --version. */
+#define LLVM_STYLE_VERSION(own) "temper " own ", compatible with\n  LLVM version 22.1.8"
+
 struct given_option {
     const struct option *option;
     const char *value; /* "true" or "false" for a flag */

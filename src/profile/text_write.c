@@ -2,13 +2,6 @@
 #include "profile/selection.h"
 #include "profile/text.h"
 
-static inline void print_line(struct printer *out, const char *before, uint64_t number)
-{
-    print_text(out, before);
-    print_number(out, number);
-    print_char(out, '\n');
-}
-
 static void print_site(struct printer *out, struct site site, enum value_kind kind,
                        const struct table *symbols, bool ranked)
 {

@@ -10,6 +10,12 @@ const char *output_path(const struct args *args)
     return path ? path : "-";
 }
 
+const char *function_filter(const struct args *args)
+{
+    const char *text = args_value(args, "function");
+    return text && *text ? text : NULL;
+}
+
 int last_flag(const struct args *args, const char *const *names, int absent)
 {
     for (size_t i = args->given_count; i--;)

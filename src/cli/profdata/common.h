@@ -15,6 +15,8 @@
 
 /* --output, or "-". */
 const char *output_path(const struct args *args);
+/* --function, or NULL if that is absent or empty. */
+const char *function_filter(const struct args *args);
 
 /* The position in the NULL-ended `names` of the flag that was given last, or `absent`. */
 int last_flag(const struct args *args, const char *const *names, int absent);

@@ -278,7 +278,7 @@ static int run(const struct args *args)
     if (!inputs.files.count)
         usage_error(args, "no input files specified");
     if (!args_flag(args, "dump-input-file-list"))
-        return command_status(wants_sample(args) ? fail("--sample is not linked yet") || (0 && merge_samples(args, &inputs)) : merge_counts(args, &inputs));
+        return command_status((wants_sample(args) ? merge_samples : merge_counts)(args, &inputs));
     for (size_t i = 0; i < inputs.files.count; i++)
         printf("%" PRIu64 ",%s\n", inputs.files.at[i].weight, inputs.files.at[i].path);
     return EXIT_SUCCESS;
