@@ -1,11 +1,287 @@
+/* Every process writes a raw file of its own, which is merged in memory as soon as it is closed,
+ * and deleted once its batch is saved.
+ *
+ * Pools of files (%4m) would need no merger, but lose counts: a writer that is killed destroys its
+ * pool, two programs of the same shape get the same pool, and call targets are addresses that mean
+ * nothing to the next process. */
 #include "collect/collect.h"
+
+#include "base/folder.h"
+#include "base/path.h"
+#include "base/units.h"
+#include "collect/spool.h"
+#include "collect/throttle.h"
+#include "profile/merge.h"
+#include "profile/write.h"
+#include "runtime/protocol.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum { BATCH_MAX_FILES = 20000 };
+
+/* Between looks at the folder: while the command is paused, after a find, and at most. */
+static const double PAUSED_NAP = 0.001, BUSY_NAP = 0.005, IDLE_NAP = 0.1;
+/* For a command that was told to end, and for a writer that is not the command's. */
+static const double PATIENCE_SECONDS = 5;
+
+struct collector {
+    struct spool spool;
+    struct merger *merger;
+    struct throttle *throttle; /* NULL unless the command runs */
+    struct collect_result *result;
+    uint64_t cap;
+    size_t found, busy; /* files, in the last round */
+};
+
+static void note_peak(struct collector *collector)
+{
+    uint64_t used = collector->spool.held_bytes + spool_disk_use(collector->spool.raw);
+    if (used > collector->result->peak_disk)
+        collector->result->peak_disk = used;
+}
+
+static void tell_throttle(struct collector *collector)
+{
+    if (collector->throttle)
+        collector->throttle->held_bytes = collector->spool.held_bytes;
+}
+
+static bool save_batch(struct collector *collector)
+{
+    struct spool *spool = &collector->spool;
+    const struct profile *sum = merger_profile(collector->merger);
+    const struct write_options options = {
+        .version = INDEXED_NEWEST, .vtable_names = true, .durability = OUTPUT_SYNCED};
+    spool->tally.raw_versions |= sum->raw_versions;
+    if (!spool_restore(spool))
+        return false;
+    if (sum->records.count &&
+        !profile_write(sum, spool_counts(spool, spool->tally.batch + 1), &options))
+        return false;
+    note_peak(collector); /* Disk use only falls here. */
+    bool ok = spool_commit(spool);
+    tell_throttle(collector);
+    return ok;
+}
+
+static void count_damage(struct collector *collector, const char *cause)
+{
+    collector->spool.tally.damaged++;
+    if (!collector->result->damage)
+        collector->result->damage = text_copy(cause, strlen(cause));
+}
+
+static void merge_file(struct collector *collector, const struct raw_file *file)
+{
+    struct tally *tally = &collector->spool.tally;
+    if (file->fd < 0) {
+        count_damage(collector, strerror(file->error));
+        return;
+    }
+    struct merge_verdict verdict = merger_add_fd(collector->merger, file->fd, file->path, 1);
+    if (verdict.outcome == MERGE_EMPTY) {
+        tally->empty++;
+    } else if (verdict.outcome == MERGE_ADDED) {
+        tally->merged++;
+        tally->raw_bytes += file->size;
+        if (verdict.note_count && !collector->result->clash)
+            collector->result->clash =
+                text_format("'%s': %s", verdict.notes->function ? verdict.notes->function : "*",
+                            verdict.notes->cause);
+    } else {
+        count_damage(collector, verdict.note_count ? verdict.notes->cause : verdict.cause);
+    }
+}
+
+static bool merge_round(struct collector *collector, enum readiness readiness)
+{
+    struct spool *spool = &collector->spool;
+    collector->found = collector->busy = 0;
+    if (!spool_restore(spool))
+        return false;
+    DIR *listing = opendir(spool->raw);
+    if (!listing)
+        return !path_exists(spool->raw) || fail("cannot read '%s': %m", spool->raw);
+    bool ok = true;
+    struct raw_file file;
+    while (ok && spool_next(spool, listing, readiness, &file, &collector->busy)) {
+        collector->found++;
+        merge_file(collector, &file);
+        ok = spool_hold(spool, &file);
+        tell_throttle(collector);
+        /* The last files need no batch: they are deleted once the output is written. */
+        if (ok && readiness == READY_IF_WRITTEN &&
+            (spool->held_bytes > collector->cap / 4 || spool->held_files >= BATCH_MAX_FILES))
+            ok = save_batch(collector);
+    }
+    closedir(listing);
+    return ok;
+}
+
+static bool recover(struct collector *collector)
+{
+    struct spool *spool = &collector->spool;
+    const char *counts = spool_counts(spool, spool->tally.batch);
+    if (spool->tally.batch && (spool->tally.raw_bytes || path_exists(counts))) {
+        struct merge_verdict verdict = merger_add(collector->merger, counts, 1);
+        if (verdict.outcome != MERGE_ADDED) {
+            fail("cannot recover '%s': %s", counts,
+                 verdict.cause ? verdict.cause : "it is damaged");
+            return fail_hint("remove '%s' to start afresh", spool->folder);
+        }
+    }
+    if (!merge_round(collector, READY_IF_WRITTEN))
+        return false;
+    collector->result->recovered = spool->tally.merged;
+    return true;
+}
+
+static bool relieve_throttle(struct collector *collector)
+{
+    if (collector->spool.held_bytes)
+        return save_batch(collector);
+    if (!collector->found)
+        collector->throttle->idle_rounds++;
+    return true;
+}
+
+static void end_command(struct process *process)
+{
+    pid_t target = process->log ? -process->pid : process->pid;
+    kill(target, SIGTERM);
+    if (!process_wait(process, PATIENCE_SECONDS)) {
+        kill(target, SIGKILL);
+        process_wait(process, -1);
+    }
+}
+
+static bool merge_until_exit(struct collector *collector, struct process *process)
+{
+    double nap = BUSY_NAP;
+    while (!process_wait(process, collector->throttle->paused ? PAUSED_NAP : nap)) {
+        if (!merge_round(collector, READY_IF_WRITTEN) ||
+            (collector->throttle->paused && !relieve_throttle(collector))) {
+            /* Stopped processes cannot act on a signal. */
+            kill(collector->throttle->pid, SIGTERM);
+            end_command(process);
+            return false;
+        }
+        nap = collector->found ? BUSY_NAP : nap * 2 < IDLE_NAP ? nap * 2 : IDLE_NAP;
+    }
+    return true;
+}
+
+/* The folder as LLVM_PROFILE_FILE can name it: that has no way to escape a percent sign. */
+static const char *plain_path(const char *folder, const char **scratch)
+{
+    if (!strchr(folder, '%'))
+        return folder;
+    if (!(*scratch = folder_make_temporary()))
+        return NULL;
+    const char *link = path_join(*scratch, "raw");
+    if (symlink(folder, link) == 0)
+        return link;
+    fail("cannot write '%s': %m", link);
+    return NULL;
+}
+
+static bool run_command(struct collector *collector, struct process *process)
+{
+    const char *scratch = NULL, *folder = plain_path(collector->spool.raw, &scratch);
+    if (!folder || !(collector->throttle = throttle_start(collector->spool.raw, collector->cap)))
+        return false;
+    tell_throttle(collector);
+
+    /* With %m, clang's runtime locks the file, and each shared library has a file of its own. */
+    const char *const *given = process->env;
+    struct strings env = {0};
+    strings_extend(&env, given);
+    strings_add(&env, text_format("LLVM_PROFILE_FILE=%s/%%p-%%m" RUNTIME_COLLECTED_SUFFIX, folder));
+    process->env = env.at;
+    process->supervised = true;
+    bool ok = process_start(process) && merge_until_exit(collector, process);
+    process->env = given;
+
+    collector->result->paused_seconds = throttle_end(collector->throttle);
+    collector->throttle = NULL;
+    return ok && (!scratch || folder_remove(scratch));
+}
+
+static bool merge_the_rest(struct collector *collector)
+{
+    double deadline = clock_seconds() + PATIENCE_SECONDS;
+    do {
+        if (!merge_round(collector, clock_seconds() < deadline ? READY_IF_CLOSED : READY_ALWAYS))
+            return false;
+    } while (collector->busy && usleep(10000) <= 0);
+    note_peak(collector);
+    collector->result->values_dropped =
+        path_exists(path_join(collector->spool.raw, RUNTIME_VALUES_DROPPED));
+    return true;
+}
+
+static bool write_output(struct collector *collector, const struct collect_options *options)
+{
+    struct profile *sum = merger_profile(collector->merger);
+    if (!sum->records.count)
+        return true;
+    /* The version of recovered counts says nothing of the compiler. */
+    sum->raw_versions |= (uint32_t)collector->spool.tally.raw_versions;
+    sum->indexed_versions = 0;
+    const char *doubt = NULL;
+    const struct write_options format = {.version = options->llvm
+                                                        ? indexed_version_for_llvm(options->llvm)
+                                                        : indexed_version_for_inputs(sum, &doubt),
+                                         .vtable_names = true,
+                                         .durability = OUTPUT_SYNCED};
+    collector->result->doubt = doubt;
+    return collector->result->written = profile_write(sum, options->output, &format);
+}
+
+/* Raw files get at most half of the free space, since the command needs some too. */
+static uint64_t choose_cap(const struct collect_options *options, int folder)
+{
+    uint64_t cap = options->max_disk ? options->max_disk : COLLECT_DEFAULT_MAX_DISK;
+    struct statvfs disk;
+    if (fstatvfs(folder, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize / 2 < cap)
+        return disk.f_bavail * disk.f_frsize / 2;
+    return cap;
+}
 
 bool collect_run(struct process *process, const struct collect_options *options,
                  struct collect_result *result)
 {
-    (void)process;
     *result = (struct collect_result){0};
-    return fail("cannot write '%s': collecting is not implemented", options->output);
+    struct stat status;
+    if (!*options->output || text_equal(options->output, "-") || text_ends(options->output, "/") ||
+        (stat(options->output, &status) == 0 && !S_ISREG(status.st_mode)))
+        return fail("cannot collect into '%s': it is not a regular file", options->output);
+    struct collector collector = {.result = result};
+    if (!spool_open(&collector.spool, options->output, options->fresh))
+        return false;
+    collector.cap = choose_cap(options, collector.spool.lock);
+    collector.merger = merger_new(&(struct merge_options){.threads = 1});
+
+    bool ok = recover(&collector) && run_command(&collector, process) &&
+              merge_the_rest(&collector) && write_output(&collector, options);
+    merger_free(collector.merger);
+    const struct tally *tally = &collector.spool.tally;
+    result->merged = tally->merged;
+    result->empty = tally->empty;
+    result->damaged = tally->damaged;
+    result->raw_bytes = tally->raw_bytes;
+    if (ok)
+        return spool_finish(&collector.spool);
+    spool_close(&collector.spool);
+    if (tally->merged)
+        fail_hint("what was gathered is kept in '%s'; the next run with this output adds to it",
+                  collector.spool.folder);
+    return false;
 }
 
 double collect_lost_share(const struct collect_result *result)
@@ -16,5 +292,19 @@ double collect_lost_share(const struct collect_result *result)
 
 void collect_warn(const struct collect_result *result)
 {
-    (void)result;
+    uint64_t all = result->merged + result->empty + result->damaged;
+    if (result->empty)
+        warn("lost %" PRIu64 " of %" PRIu64 " raw profiles: empty, as a program leaves its file "
+             "when it crashes or is killed",
+             result->empty, all);
+    if (result->damaged)
+        warn("lost %" PRIu64 " of %" PRIu64 " raw profiles: damaged%s%s", result->damaged, all,
+             result->damage ? "; the first: " : " in an earlier run",
+             result->damage ? result->damage : "");
+    if (result->clash)
+        warn("some functions could not be added up; the first is %s", result->clash);
+    if (result->values_dropped)
+        warn("a program ran out of value-profile counters, so some call targets are missing");
+    if (result->doubt)
+        warn("%s", result->doubt);
 }

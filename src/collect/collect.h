@@ -27,6 +27,8 @@ struct collect_result {
     uint64_t damaged;      /* cut short, corrupt, or of another kind than the rest */
     const char *damage;    /* why the first damaged file was refused, or NULL */
     bool values_dropped;   /* a program ran out of value-profile counters */
+    const char *clash;     /* the first function that differed between files, and how; or NULL */
+    const char *doubt;     /* why the inferred version of the output may be wrong, or NULL */
     uint64_t raw_bytes;    /* of all merged files */
     uint64_t peak_disk;    /* the most bytes that raw files took at one time */
     double paused_seconds; /* for which the command was stopped to stay under the cap */

@@ -1,2 +1,1 @@
-sources += files('collect.c')
-sources += files('../toolchain/runtime.c')
+sources += files('collect.c', 'spool.c', 'throttle.c', '../toolchain/runtime.c')

@@ -1,5 +1,7 @@
 #include "toolchain/runtime.h"
 
+#include "base/path.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <unistd.h>
@@ -7,6 +9,12 @@
 /* A promoted counter waits in a register until its loop ends: fork() doubles it, and a program
  * that ends inside the loop loses it. */
 #define NO_PROMOTION "-do-counter-promotion=false"
+
+/* The functions of runtime/hooks.c. */
+#define WRAPS                                                                                      \
+    "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execvpe,"       \
+    "--wrap=fexecve,--wrap=execveat,--wrap=execl,--wrap=execlp,--wrap=execle,--wrap=sigaction,"    \
+    "--wrap=signal,--wrap=sysv_signal,--wrap=__sysv_signal"
 
 void runtime_compile_flags(struct strings *flags, enum runtime_counters counters)
 {
@@ -18,7 +26,14 @@ void runtime_compile_flags(struct strings *flags, enum runtime_counters counters
 void runtime_link_flags(struct strings *flags, enum runtime_link link,
                         enum runtime_counters counters)
 {
-    (void)link;
+    if (link == RUNTIME_EXECUTABLE) {
+        strings_add(flags, path_resource("runtime/interposing.o"));
+    } else {
+        strings_extend(flags, LIST(path_resource("runtime/wrapping.o"), WRAPS));
+    }
+    /* Even a library that does without the C library needs it to write a profile. */
+    if (link == RUNTIME_SHARED)
+        strings_add(flags, "-lc");
     /* Under LTO it is the linker that adds context-sensitive counters. */
     strings_add(flags, "-Wl,-mllvm," NO_PROMOTION);
     if (counters == RUNTIME_ATOMIC)

@@ -1,0 +1,191 @@
+#include "collect/throttle.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "base/units.h"
+#include "collect/spool.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* More than one processor can write to the page cache. It sets how often the folder is measured. */
+static const double BYTES_PER_SECOND = 4e9;
+static const double SHORTEST_NAP = 0.0003, LONGEST_NAP = 0.1;
+
+typedef VEC(pid_t) pid_list;
+
+static bool pid_listed(const pid_list *list, pid_t pid)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->at[i] == pid)
+            return true;
+    return false;
+}
+
+static bool read_process(int processes, pid_t pid, pid_t *parent, char *state)
+{
+    char text[256];
+    snprintf(text, sizeof text, "%d/stat", pid);
+    int fd = openat(processes, text, O_RDONLY);
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, text, sizeof text - 1);
+    close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    const char *name_end = strrchr(text, ')'); /* "PID (NAME) STATE PARENT ..." */
+    if (!name_end || strlen(name_end) < 5)
+        return false;
+    *state = name_end[2];
+    *parent = (pid_t)strtol(name_end + 4, NULL, 10);
+    return true;
+}
+
+/* The processes of the command, parents first, and those of them that this has stopped. */
+struct family {
+    pid_list known, stopped;
+};
+
+/* Returns whether it found anybody new. */
+static bool stop_children(struct family *family)
+{
+    size_t before = family->known.count;
+    pid_t self = getpid();
+    DIR *processes = opendir("/proc");
+    for (struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10), parent;
+        char state;
+        if (pid <= 0 || pid == self || pid_listed(&family->known, pid) ||
+            !read_process(dirfd(processes), pid, &parent, &state) ||
+            !pid_listed(&family->known, parent))
+            continue;
+        vec_push(&family->known, pid);
+        if (state != 'T' && state != 't' && kill(pid, SIGSTOP) == 0)
+            vec_push(&family->stopped, pid);
+    }
+    if (processes)
+        closedir(processes);
+    return family->known.count > before;
+}
+
+/* Parents stop first and go on last, so that none sees its child stopped. */
+static void stop_family(struct family *family, pid_t collector)
+{
+    family->known.count = 0;
+    vec_push(&family->known, collector);
+    while (stop_children(family))
+        ;
+}
+
+static void resume_family(struct family *family)
+{
+    while (family->stopped.count)
+        kill(family->stopped.at[--family->stopped.count], SIGCONT);
+}
+
+/* Returns false when it is time to end. */
+static bool nap(double seconds)
+{
+    sigset_t ending;
+    sigemptyset(&ending);
+    sigaddset(&ending, SIGTERM);
+    seconds = seconds < SHORTEST_NAP ? SHORTEST_NAP : seconds > LONGEST_NAP ? LONGEST_NAP : seconds;
+    return sigtimedwait(&ending, NULL, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)}) < 0;
+}
+
+static uint64_t disk_use(const struct throttle *throttle, const char *folder)
+{
+    return spool_disk_use(folder) + throttle->held_bytes;
+}
+
+/* Waits until the merger has made room, or can make no more. */
+static bool await_room(const struct throttle *throttle, const char *folder, uint64_t wanted)
+{
+    uint64_t idle = throttle->idle_rounds;
+    while (disk_use(throttle, folder) > wanted && throttle->idle_rounds < idle + 2)
+        if (!nap(0.002))
+            return false;
+    return true;
+}
+
+/* Half the cap is left for what gets written before the command has stopped. */
+static void watch(struct throttle *throttle, const char *folder, uint64_t cap, pid_t collector)
+{
+    struct family family = {0};
+    double rate = BYTES_PER_SECOND * processor_count();
+    uint64_t unfinished = 0; /* bytes that only the command itself can free, by going on */
+    for (bool going = true; going;) {
+        uint64_t used = disk_use(throttle, folder);
+        unfinished = used < unfinished ? used : unfinished;
+        uint64_t limit = unfinished > cap / 4 ? unfinished + cap / 4 : cap / 2;
+        if (used <= limit) {
+            going = nap((double)(limit - used) / rate);
+            continue;
+        }
+        double started = clock_seconds();
+        throttle->paused = true;
+        stop_family(&family, collector);
+        going = await_room(throttle, folder, cap / 4);
+        unfinished = disk_use(throttle, folder);
+        resume_family(&family);
+        throttle->paused = false;
+        throttle->paused_microseconds += (uint64_t)((clock_seconds() - started) * 1e6);
+    }
+}
+
+/* Asks to be woken ahead of the writers. Anybody may have a short time slice, from Linux 6.12. */
+static void hurry(void)
+{
+    setpriority(PRIO_PROCESS, 0, -20);
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_nanoseconds, deadline, period;
+    } schedule = {
+        .size = sizeof schedule, .nice = getpriority(PRIO_PROCESS, 0), .slice_nanoseconds = 100000};
+    syscall(SYS_sched_setattr, 0, &schedule, 0);
+}
+
+struct throttle *throttle_start(const char *folder, uint64_t cap)
+{
+    struct throttle *throttle =
+        mmap(NULL, sizeof *throttle, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    pid_t collector = getpid(), pid = throttle == MAP_FAILED ? -1 : fork();
+    if (pid == 0) {
+        closefrom(0);
+        setsid();
+        hurry();
+        if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == collector)
+            watch(throttle, folder, cap, collector);
+        _exit(0);
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (pid < 0) {
+        fail("cannot watch '%s': %m", folder);
+        return NULL;
+    }
+    throttle->pid = pid;
+    return throttle;
+}
+
+double throttle_end(struct throttle *throttle)
+{
+    /* As a rule it has been ended already, among the command's leftovers. */
+    if (waitpid(throttle->pid, NULL, WNOHANG) == 0 && kill(throttle->pid, SIGTERM) == 0)
+        TEMP_FAILURE_RETRY(waitpid(throttle->pid, NULL, 0));
+    double seconds = (double)throttle->paused_microseconds * 1e-6;
+    munmap(throttle, sizeof *throttle);
+    return seconds;
+}
