@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "collect/spool.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
