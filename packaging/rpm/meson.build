@@ -1,0 +1,10 @@
+foreach name : [
+  'files.list',
+  'macros.temper',
+  'macros.temper-4.18',
+  'macros.temper-4.20',
+  'temper-rpm-macros.spec',
+  'temper.specpart',
+]
+  configure_file(input: name, output: name, copy: true, install_dir: home / 'packaging' / 'rpm')
+endforeach
