@@ -8,7 +8,6 @@
 
 static void report(const struct collect_options *options, const struct collect_result *result)
 {
-    collect_warn(result);
     if (!result->written) {
         warn("no profile was collected, so '%s' was not written", options->output);
         return;
@@ -50,7 +49,9 @@ static int run(const struct args *args)
         failure_print();
         return process.status == 126 || process.status == 127 ? process.status : 1;
     }
-    report(&options, &result);
+    collect_warn(&result);
+    if (!args_flag(args, "quiet"))
+        report(&options, &result);
     return process.status;
 }
 
@@ -72,6 +73,7 @@ const struct command collect_command = {
              NULL},
             {"for-llvm", "N", "write for this major version of clang (default: inferred)", NULL},
             {"fresh", NULL, "drop what an unfinished run gathered", NULL},
+            {"quiet", NULL, "report nothing but losses", NULL},
             {0},
         },
     .wraps_command = true,

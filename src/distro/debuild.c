@@ -108,12 +108,12 @@ bool debuild_pack(void)
     const char *root = path_join(state, "package"), *epoch_end = strchr(version, ':');
     const char *file = text_format("%s-" PROFILE_PACKAGE "_%s_%s.deb", source,
                                    epoch_end ? epoch_end + 1 : version, architecture);
-    const char *control = text_format(
-        "Package: %s-" PROFILE_PACKAGE "\nSource: %s\nVersion: %s\nArchitecture: %s\n"
-        "Maintainer: %s\nSection: devel\nPriority: optional\n"
-        "Description: LLVM profile from building %s\n"
-        " The profile of the instrumented toolchain that built this source package.\n",
-        source, source, version, architecture, maintainer, source);
+    const char *control =
+        text_format("Package: %s-" PROFILE_PACKAGE "\nSource: %s\nVersion: %s\nArchitecture: %s\n"
+                    "Maintainer: %s\nSection: devel\nPriority: optional\n"
+                    "Description: LLVM profile from building %s\n"
+                    " The profile of the instrumented toolchain that built this source package.\n",
+                    source, source, version, architecture, maintainer, source);
     bool placed;
     return subpackage_place(path_join(state, "profiles"), root,
                             text_format("usr/lib/%s/" PROFILE_PACKAGE "/%s/%s.llvm.profdata",

@@ -1,1 +1,18 @@
-sources += files()
+sources += files(
+  'builder.c',
+  'copr.c',
+  'copr_client.c',
+  'debuild.c',
+  'engine.c',
+  'job.c',
+  'local.c',
+  'merge_package.c',
+  'pipeline.c',
+  'plan.c',
+  'root.c',
+  'rpmbuild.c',
+  'source.c',
+  'subpackage.c',
+  'summary.c',
+  'timing.c',
+)

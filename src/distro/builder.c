@@ -1,0 +1,227 @@
+#include "distro/builder.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "distro/subpackage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *build_folder(const struct workspace *workspace, const char *role,
+                         const struct source *source)
+{
+    return text_format("%s/work/%s/%s", workspace->folder, role, source->label);
+}
+
+static void add_options(struct strings *list, const struct strings *options, const char *root)
+{
+    for (size_t i = 0; i < options->count; i++)
+        strings_add(list, root ? text_replace(options->at[i], "{root}", root) : options->at[i]);
+}
+
+static const char *spec_path(const char *tree, const struct source *source)
+{
+    return text_format("%s/%s.spec", tree, source->name);
+}
+
+/* The profile cannot be installed where specs look for it. */
+static const char *spec_for_profile(const char *spec, const char *profile)
+{
+    const char *const *places = LIST("%{_libdir}", "%_libdir", "/usr/lib64", "/usr/lib");
+    /* In two steps, since the profile's own path holds one of these. */
+    for (; *places; places++)
+        spec = text_replace(spec, text_format("%s/" PROFILE_PACKAGE "/", *places),
+                            "%{__temper_profiles}/");
+    return text_format("%%global __temper_profiles %s\n%s", path_folder(profile), spec);
+}
+
+static bool lay_out_rpm(const struct job *job, const struct source *source, const char *tree,
+                        const char *spec)
+{
+    const char *sources = path_join(tree, "SOURCES");
+    return (source->kind == SOURCE_SPEC ? job_link(job, path_folder(source->path), sources)
+                                        : job_unpack(job, LIST(source->path), sources)) &&
+           job_write(job, spec_path(tree, source), spec);
+}
+
+/* Each folder is named, in case the user's own macros move it out of _topdir. */
+static void add_rpm_folders(struct strings *command, const struct job *job, const char *tree)
+{
+    strings_add(command, "--nodeps");
+    rpm_define(command, "_topdir", tree);
+    rpm_define(command, "_tmppath", tree);
+    rpm_define(command, "_dbpath", path_join(tree, "database"));
+    rpm_define(command, "_sourcedir", path_join(tree, "SOURCES"));
+    rpm_define(command, "_specdir", tree);
+    rpm_define(command, "_builddir", path_join(tree, "BUILD"));
+    rpm_define(command, "_buildrootdir", path_join(tree, "BUILDROOT"));
+    rpm_define(command, "_rpmdir", job->folder);
+    rpm_define(command, "_srcrpmdir", job->folder);
+}
+
+static void add_rpm_options(struct strings *command, const struct job *job,
+                            const struct build *build, const char *tree)
+{
+    add_rpm_folders(command, job, tree);
+    if (build->conditional)
+        strings_extend(command, LIST("--with", build->conditional));
+    if (build->with_clang)
+        rpm_define(command, "toolchain", "clang");
+    if (build->unstripped)
+        strings_extend(command, LIST("--define", "__os_install_post %{nil}", "--define",
+                                     "debug_package %{nil}"));
+    if (!build->with_profile_package)
+        rpm_define(command, "__llvm_pgo_subpackage", "0");
+    add_options(command, &build->source->arguments, build->root);
+    strings_add(command, spec_path(tree, build->source));
+}
+
+static struct strings environment(const struct build *build)
+{
+    struct strings env = {0}, options = {0};
+    strings_add(&env, "LLVM_PROFILE_FILE=/dev/null");
+    strings_extend(&env, build->env);
+    add_options(&env, &build->source->env, build->root);
+    if (build->profile)
+        strings_add(&env, text_format("LLVM_PGO_PROFDATA=%s", build->profile));
+    if (source_is_rpm(build->source) || !(build->conditional || build->unstripped))
+        return env;
+    const char *given = getenv("DEB_BUILD_OPTIONS");
+    for (size_t i = 0; i < env.count; i++)
+        if (text_starts(env.at[i], "DEB_BUILD_OPTIONS="))
+            given = strchr(env.at[i], '=') + 1;
+    strings_extend(&options, LIST(given));
+    strings_extend(&options, LIST(build->conditional));
+    strings_extend(&options, LIST(build->unstripped ? "nostrip" : NULL));
+    strings_add(&env, text_format("DEB_BUILD_OPTIONS=%s", strings_join(&options, " ")));
+    return env;
+}
+
+/* Unpacks and patches the source. */
+static bool prepare(const struct job *job, const struct build *build, const char *tree)
+{
+    const struct source *source = build->source;
+    if (!job_renew(job, tree))
+        return false;
+    if (source->kind == SOURCE_DSC)
+        return job_run(job, LIST("dpkg-source", "-x", source->path, "source"), tree, NULL);
+    if (source->kind == SOURCE_TREE)
+        return job_run(job, LIST("cp", "-a", "--reflink=auto", source->path, "source"), tree, NULL);
+    if (!lay_out_rpm(job, source, tree,
+                     build->profile ? spec_for_profile(source->spec, build->profile)
+                                    : source->spec))
+        return false;
+    if (!build->resumable)
+        return true;
+    struct strings command = {0};
+    strings_extend(&command, LIST("rpmbuild", "-bp"));
+    add_rpm_options(&command, job, build, tree);
+    return job_run(job, command.at, build->folder, environment(build).at);
+}
+
+static void add_tool(struct strings *command, const struct build *build, const char *plain,
+                     const char *through_temper)
+{
+    strings_extend(command, build->with_profile_package
+                                ? LIST(path_self(), "distro", through_temper)
+                                : LIST(plain));
+}
+
+static bool run_rpmbuild(const struct job *job, const struct build *build, const char *tree)
+{
+    struct strings command = {0};
+    strings_extend(&command, build->wrapper);
+    add_tool(&command, build, "rpmbuild", "rpmbuild");
+    strings_extend(&command, LIST("-bb", build->resumable ? "--noprep" : NULL));
+    strings_extend(&command, LIST(build->keep_tree ? "--noclean" : NULL));
+    add_rpm_options(&command, job, build, tree);
+    return job_run(job, command.at, build->folder, environment(build).at);
+}
+
+static bool run_dpkg(const struct job *job, const struct build *build, const char *tree,
+                     bool resumed)
+{
+    struct strings command = {0};
+    bool typed = false; /* dpkg-buildpackage refuses a second type of build */
+    for (size_t i = 0; i < build->source->arguments.count; i++)
+        typed |= text_matches(build->source->arguments.at[i], LIST("-[bB]", "--build=*"));
+    strings_extend(&command, build->wrapper);
+    strings_extend(&command, LIST("env", "-C", path_join(tree, "source")));
+    add_tool(&command, build, "dpkg-buildpackage", "debuild");
+    strings_extend(&command, LIST("-us", "-uc", "-d", typed ? NULL : "-b"));
+    strings_extend(&command, LIST(resumed ? "-nc" : NULL));
+    add_options(&command, &build->source->arguments, build->root);
+    return job_run(job, command.at, build->folder, environment(build).at) &&
+           job_run(job,
+                   LIST("find", tree, "-maxdepth", "1", "-name", "*.deb", "-exec", "mv", "-t",
+                        job->folder, "{}", "+"),
+                   NULL, NULL);
+}
+
+static bool run_tool(const struct job *job, const struct build *build, const char *tree,
+                     bool resumed)
+{
+    return source_is_rpm(build->source) ? run_rpmbuild(job, build, tree)
+                                        : run_dpkg(job, build, tree, resumed);
+}
+
+static bool file_holds(const char *path, const char *text)
+{
+    struct buffer content = {0};
+    bool same = file_read(path, &content) && text_equal(buffer_text(&content), text);
+    buffer_free(&content);
+    return same;
+}
+
+bool build_package(const struct job *job, const struct build *build)
+{
+    const char *tree = path_join(build->folder, "tree"),
+               *mark = path_join(build->folder, "prepared");
+    const char *owner = text_format("%s %s\n", job->stage, job->key);
+    bool built = false;
+    if (build->resumable && file_holds(mark, owner)) {
+        note("%s: going on with the unfinished build of %s", job->stage, job->label);
+        built = run_tool(job, build, tree, true);
+        if (!built && !not_interrupted())
+            return false;
+        if (!built)
+            note("%s: that failed, so %s is built from the start", job->stage, job->label);
+    }
+    if (!built &&
+        !(job_remove(job, mark) && prepare(job, build, tree) &&
+          (!build->resumable || job_write(job, mark, owner)) && run_tool(job, build, tree, false)))
+        return false;
+    return job_remove(job, mark) && (build->keep_tree || job_remove(job, tree));
+}
+
+bool built_packages(const struct job *job, const struct source *source, struct strings *packages)
+{
+    static const char *const unwanted[] = {"*.src.rpm", "*-debuginfo-*", "*-debugsource-*",
+                                           "*-dbgsym_*", NULL};
+    struct strings all = {0};
+    if (!job_find(job, job->folder, LIST(source_is_rpm(source) ? "*.rpm" : "*.deb"), &all))
+        return false;
+    size_t before = packages->count;
+    for (size_t i = 0; i < all.count; i++)
+        if (!text_matches(path_name(all.at[i]), unwanted))
+            strings_add(packages, all.at[i]);
+    return packages->count > before || fail("there is no binary package in '%s'", job->folder);
+}
+
+const char *build_source_rpm(const struct job *job, const struct source *source, const char *spec)
+{
+    if (source->kind == SOURCE_SRPM && spec == source->spec)
+        return source->path;
+    const char *tree = path_join(job->folder, "tree");
+    struct strings command = {0}, made = {0};
+    strings_extend(&command, LIST("rpmbuild", "-bs"));
+    add_rpm_folders(&command, job, tree);
+    strings_add(&command, spec_path(tree, source));
+    if (!job_renew(job, tree) || !lay_out_rpm(job, source, tree, spec) ||
+        !job_run(job, command.at, NULL, NULL) || !job_remove(job, tree) ||
+        !job_find(job, job->folder, LIST("*.src.rpm"), &made))
+        return NULL;
+    if (!made.count)
+        fail("rpmbuild made no source package; see '%s'", job->log);
+    return made.count ? made.at[0] : NULL;
+}

@@ -1,0 +1,37 @@
+/* Builds one source package on this machine, with rpmbuild or dpkg-buildpackage, inside the
+ * workspace. Build dependencies are not checked: some exist only in the workspace. */
+#pragma once
+
+#include "distro/job.h"
+#include "distro/source.h"
+
+struct build {
+    const struct source *source;
+    const char *folder; /* where the command starts; the build itself is in its subfolder "tree" */
+
+    /* All optional. */
+    const char *const *wrapper; /* the start of the command, to which the build tool's is added */
+    const char *const *env;
+    const char *conditional;   /* to switch on */
+    const char *profile;       /* the merged one, for a package that has the conditionals */
+    const char *root;          /* what "{root}" stands for in the source's options */
+    bool with_clang;           /* have the distribution's macros choose flags for clang */
+    bool with_profile_package; /* go through `temper distro` */
+    bool unstripped;
+    bool keep_tree;
+    bool resumable; /* go on in the tree that an interrupted build of this job has left */
+};
+
+/* The folder for building `source`. It is the same in every stage, since the names of static
+ * functions in a profile may hold the path. */
+const char *build_folder(const struct workspace *workspace, const char *role,
+                         const struct source *source);
+
+/* Leaves the packages in the job's folder. */
+bool build_package(const struct job *job, const struct build *build);
+/* Appends the binary packages in the job's folder, but for debug information. */
+bool built_packages(const struct job *job, const struct source *source, struct strings *packages);
+
+/* Makes a source rpm with `spec` in place of the source's own, in the job's folder. NULL on
+ * failure. */
+const char *build_source_rpm(const struct job *job, const struct source *source, const char *spec);

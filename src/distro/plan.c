@@ -1,0 +1,291 @@
+#include "distro/plan.h"
+
+#include "base/path.h"
+#include "base/settings.h"
+#include "base/units.h"
+#include "recipe/recipe.h"
+
+#include <string.h>
+
+enum { MAX_WEIGHT = 1000000, MAX_ROUNDS = 10000, MAX_PACKAGES = 10000 };
+
+static const struct settings_format plan_format = {
+    "temper-plan", 1,
+    LIST("engine", "steps", "compiler", "cc", "c++", "rounds", "project", "chroot", "temper",
+         "poll"),
+    LIST("toolchain", "train", "time", "baseline", "repo")};
+
+/* Words are split at blanks, and quotes of either kind keep them together. */
+static bool split_words(const char *text, struct strings *words)
+{
+    struct buffer word = {0};
+    while (*(text += strspn(text, " \t")) && *text != '#') {
+        char quote = 0;
+        for (; *text && (quote || !strchr(" \t", *text)); text++) {
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? 0 : *text;
+            else
+                buffer_add(&word, text, 1);
+        }
+        strings_add(words, buffer_finish(&word));
+        if (quote)
+            return fail("a quote is not closed");
+    }
+    return words->count || fail("the value is missing");
+}
+
+static bool parse_up_to(const char *text, unsigned most, uint64_t *number)
+{
+    return (parse_count(text, number) && *number >= 1 && *number <= most) ||
+           fail("expected a whole number from 1 to %u, found '%s'", most, text);
+}
+
+struct reader {
+    struct plan *plan;
+    const char *folder; /* of the plan */
+};
+
+static const char *locate(const struct reader *reader, const char *path)
+{
+    return path[0] == '/' || text_starts(path, "distgit:") ? path : path_join(reader->folder, path);
+}
+
+static bool read_option(struct source *source, const char *key, const char *word)
+{
+    const char *weight = text_after(word, "weight=");
+    size_t name = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    if (weight && text_equal(key, "train"))
+        return parse_up_to(weight, MAX_WEIGHT, &source->weight);
+    if (text_equal(word, "conditionals=no") && text_equal(key, "toolchain"))
+        source->conditionals = false;
+    else if (name && word[name] == '=')
+        strings_add(&source->env, word);
+    else if (word[0] == '-')
+        strings_add(&source->arguments, word);
+    else
+        return fail("'%s' is not an option of '%s'", word, key) ||
+               fail_hint("put a path that has blanks in quotes");
+    return true;
+}
+
+static bool has_label(const sources *list, const char *label)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (text_equal(list->at[i].label, label))
+            return true;
+    return false;
+}
+
+/* Whether the engine can build this source. */
+static bool check_source(const struct plan *plan, const sources *list, const struct source *source)
+{
+    if (!plan->copr || list == &plan->held_out)
+        return source->kind != SOURCE_DISTGIT || fail("only Copr builds from dist-git");
+    if (!source_is_rpm(source))
+        return fail("Copr does not build Debian packages");
+    if (source->kind == SOURCE_DISTGIT && list != &plan->training)
+        return fail("only training packages can come from dist-git");
+    if (source->env.count || source->arguments.count)
+        return fail("Copr cannot give one package '%s'",
+                    source->env.count ? source->env.at[0] : source->arguments.at[0]);
+    return !has_label(list, source->name) || fail("Copr cannot build '%s' twice", source->name);
+}
+
+static bool read_source(const struct reader *reader, const char *key, const struct strings *words,
+                        sources *list)
+{
+    struct source source = {.weight = 1};
+    if (list->count == MAX_PACKAGES)
+        return fail("a plan has at most %d '%s' lines", MAX_PACKAGES, key);
+    if (!source_inspect(locate(reader, words->at[0]), &source))
+        return false;
+    for (size_t i = 1; i < words->count; i++)
+        if (!read_option(&source, key, words->at[i]))
+            return false;
+    if (!check_source(reader->plan, list, &source))
+        return false;
+    source.label = source.name;
+    for (unsigned copy = 2; has_label(list, source.label); copy++)
+        source.label = text_format("%s-%u", source.name, copy);
+    vec_push(list, source);
+    return true;
+}
+
+static bool read_baseline(const struct reader *reader, const char *word)
+{
+    const char *path = path_real(locate(reader, word));
+    if (!path)
+        return false;
+    strings_add(&reader->plan->baseline, path);
+    return text_matches(path, LIST("*.rpm", "*.deb")) ||
+           fail("expected a binary .rpm or .deb, found '%s'", word);
+}
+
+static bool read_copr_setting(const struct reader *reader, const char *key,
+                              const struct strings *words)
+{
+    struct plan *plan = reader->plan;
+    const char *value = words->at[0];
+    if (!plan->copr)
+        return fail("'%s' needs 'engine copr'", key);
+    if (text_equal(key, "poll"))
+        return parse_duration(value, &plan->poll_seconds);
+    if (text_equal(key, "temper")) {
+        sources list = {0};
+        return read_source(reader, key, words, &list) && (plan->temper = list.at);
+    }
+    if (value[0] == '-' || !value[0])
+        return fail("'%s' is not a %s", value, key);
+    if (text_equal(key, "repo"))
+        strings_add(&plan->repos, value);
+    else if (text_equal(key, "chroot"))
+        plan->chroot = value;
+    else if (text_matches(value, LIST("?*/?*")))
+        plan->project = value;
+    else
+        return fail("expected OWNER/NAME, found '%s'", value);
+    return true;
+}
+
+static bool read_setting(const struct reader *reader, const struct setting *setting)
+{
+    struct plan *plan = reader->plan;
+    struct strings words = {0};
+    const char *key = setting->key;
+    if (!split_words(setting->value, &words))
+        return false;
+    if (text_equal(key, "toolchain"))
+        return read_source(reader, key, &words, &plan->toolchain);
+    if (text_equal(key, "train"))
+        return read_source(reader, key, &words, &plan->training);
+    if (text_equal(key, "time"))
+        return read_source(reader, key, &words, &plan->held_out);
+    if (text_equal(key, "cc") || text_equal(key, "c++")) {
+        *(text_equal(key, "cc") ? &plan->cc : &plan->cxx) = words;
+        return true;
+    }
+    if (text_equal(key, "steps")) {
+        plan->steps = strings_join(&words, ",");
+        return true;
+    }
+    if (words.count > 1)
+        return fail("'%s' takes one word, and '%s' follows it", key, words.at[1]);
+    const char *value = words.at[0];
+    if (text_equal(key, "engine")) {
+        plan->copr = text_equal(value, "copr");
+        return plan->copr || text_equal(value, "local") ||
+               fail("expected 'local' or 'copr', found '%s'", value);
+    }
+    if (text_equal(key, "compiler")) {
+        plan->compiler = value;
+        return true;
+    }
+    if (text_equal(key, "rounds"))
+        return parse_up_to(value, MAX_ROUNDS, &plan->rounds);
+    if (text_equal(key, "baseline"))
+        return read_baseline(reader, value);
+    return read_copr_setting(reader, key, &words);
+}
+
+bool plan_uses_temper_build(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->toolchain.count; i++)
+        if (!plan->toolchain.at[i].conditionals)
+            return true;
+    return false;
+}
+
+static bool check_step(struct plan *plan, const struct step *step)
+{
+    if (step->training == TRAINING_SAMPLES || step->retrains_profile)
+        return fail("a plan cannot use the step '%s'", step->name);
+    bool second = step->training != TRAINING_NONE && step->role != ROLE_PROFILE;
+    if (second && plan->copr)
+        return fail("the step '%s' needs a second training, which only the local engine runs",
+                    step->name);
+    for (size_t i = 0; step->role != ROLE_PROFILE && i < plan->toolchain.count; i++)
+        if (plan->toolchain.at[i].conditionals && (second || !plan_uses_temper_build(plan)))
+            return fail("the step '%s' cannot reach '%s', which has its own conditionals",
+                        step->name, plan->toolchain.at[i].name) ||
+                   fail_hint("add conditionals=no to its line, to build it with 'temper build'");
+    if (step->training != TRAINING_NONE)
+        vec_push(&plan->trainings, step);
+    return true;
+}
+
+static bool read_steps(struct plan *plan)
+{
+    struct recipe recipe = {0};
+    if (plan->steps && !recipe_parse_steps(&recipe, plan->steps))
+        return false;
+    if (!recipe_step_of(&recipe, ROLE_PROFILE))
+        recipe_add(&recipe, step_find("pgo"), 0);
+    for (size_t i = 0; i < recipe.count; i++)
+        if (!check_step(plan, recipe.steps[i].step))
+            return false;
+    if (plan->copr || !plan_uses_temper_build(plan))
+        return true;
+    if (!(plan->compiler ? compiler_find(plan->compiler, &recipe.compiler)
+                         : compiler_default(&recipe.compiler)))
+        return false;
+    if (recipe.compiler.kind != COMPILER_CLANG)
+        return fail("the toolchain must be built with clang, not '%s'", recipe.compiler.name);
+    return recipe_check(&recipe);
+}
+
+static bool check_whole(const struct plan *plan)
+{
+    const char *missing = !plan->toolchain.count         ? "toolchain"
+                          : !plan->training.count        ? "train"
+                          : plan->copr && !plan->project ? "project"
+                          : plan->copr && !plan->chroot  ? "chroot"
+                                                         : NULL;
+    if (missing)
+        return fail("it has no '%s' line", missing);
+    for (size_t i = 0; i < plan->held_out.count; i++)
+        if (has_label(&plan->training, plan->held_out.at[i].name))
+            return fail("'%s' cannot be timed, since it is in the training",
+                        plan->held_out.at[i].name);
+    return true;
+}
+
+bool plan_read(const char *path, struct plan *plan)
+{
+    *plan = (struct plan){.poll_seconds = 60};
+    struct reader reader = {plan, path_folder(path)};
+    struct settings settings;
+    if (!settings_read(path, &plan_format, &settings))
+        return false;
+    /* The other lines depend on the engine. */
+    const struct setting *engine = settings_find(&settings, "engine");
+    if (engine && !read_setting(&reader, engine))
+        return settings_blame(&settings, engine);
+    for (size_t i = 0; i < settings.count; i++)
+        if (!read_setting(&reader, &settings.at[i]))
+            return settings_blame(&settings, &settings.at[i]);
+    if (!plan->cc.count)
+        strings_add(&plan->cc, "clang");
+    if (!plan->cxx.count && plan_trains_clang(plan))
+        strings_add(&plan->cxx,
+                    text_format("%.*s%s", (int)(path_name(plan->cc.at[0]) - plan->cc.at[0]),
+                                plan->cc.at[0],
+                                text_replace(path_name(plan->cc.at[0]), "clang", "clang++")));
+    return (check_whole(plan) && read_steps(plan)) || fail_context("cannot use '%s'", path);
+}
+
+bool plan_trains_clang(const struct plan *plan)
+{
+    return text_starts(path_name(plan->cc.at[0]), "clang");
+}
+
+struct strings plan_temper_build(const struct plan *plan, const char *temper, bool instrument,
+                                 const char *profile)
+{
+    struct strings command = {0};
+    strings_extend(&command, LIST(temper, "build", instrument ? "--instrument" : NULL));
+    strings_extend(&command, profile ? LIST("--profile", profile) : NULL);
+    strings_extend(&command, plan->compiler ? LIST("--compiler", plan->compiler) : NULL);
+    strings_extend(&command, plan->steps ? LIST("--steps", plan->steps) : NULL);
+    strings_add(&command, "--");
+    return command;
+}

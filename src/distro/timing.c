@@ -1,0 +1,187 @@
+#include "distro/timing.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/path.h"
+#include "distro/builder.h"
+#include "measure/json.h"
+#include "measure/timer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const struct timer_plan default_rounds = {
+    .min_rounds = RATIO_MIN_PAIRS, .max_rounds = 200, .seconds = 10, .precision = 0.005};
+
+struct compile {
+    bool cxx;
+    const char *folder;
+    struct strings arguments;
+};
+
+struct replay {
+    VEC(struct compile) compiles;
+};
+
+static bool run_compile(const struct root *root, const struct compile *compile, const char *log,
+                        struct run_time *sum)
+{
+    const struct strings *compiler = compile->cxx ? &root->cxx : &root->cc;
+    if (!compiler->count)
+        return fail("there is no C++ compiler in '%s'", root->folder);
+    const char **argv = xcalloc(compiler->count + compile->arguments.count + 1, sizeof *argv);
+    memcpy(argv, compiler->at, compiler->count * sizeof *argv);
+    memcpy(argv + compiler->count, compile->arguments.at, compile->arguments.count * sizeof *argv);
+    struct process process = {
+        .argv = argv, .folder = compile->folder, .env = root->env.at, .log = log};
+    bool ok = process_run(&process);
+    free(argv);
+    sum->wall += process.wall_seconds;
+    sum->user += process.user_seconds;
+    sum->system += process.system_seconds;
+    return ok;
+}
+
+static bool run_all(void *context, struct contestant *contestant, struct run_time *time)
+{
+    const struct replay *replay = context;
+    *time = (struct run_time){0};
+    for (const struct compile *compile = replay->compiles.at;
+         compile < replay->compiles.at + replay->compiles.count; compile++)
+        if (!not_interrupted() || !run_compile(contestant->data, compile, "/dev/null", time))
+            return fail_context("in '%s', with %s", compile->folder,
+                                shell_command(compile->arguments.at));
+    return true;
+}
+
+static bool names_source(const struct strings *arguments)
+{
+    for (size_t i = 0; i < arguments->count; i++)
+        if (text_matches(arguments->at[i], LIST("*.[cC]", "*.cc", "*.cpp", "*.cxx", "*.c++")))
+            return true;
+    return false;
+}
+
+/* Keeps the commands that compile and can be repeated: configure, for one, deletes its sources. */
+static bool read_compiles(struct replay *replay, const char *records, const struct root *root)
+{
+    struct strings files = {0};
+    if (!folder_files(records, &files))
+        return false;
+    for (size_t i = 0; i < files.count; i++) {
+        struct buffer record = {0};
+        struct strings words = {0};
+        if (!not_interrupted() || !file_read(files.at[i], &record))
+            return false;
+        size_t size = record.size;
+        const char *text = buffer_finish(&record);
+        for (const char *word = text; word < text + size; word += strlen(word) + 1)
+            strings_add(&words, word);
+        if (words.count < 3)
+            continue;
+        struct compile compile = {.cxx = text_equal(words.at[0], "c++"), .folder = words.at[1]};
+        strings_extend(&compile.arguments, words.at + 2);
+        if (names_source(&compile.arguments) &&
+            run_compile(root, &compile, "/dev/null", &(struct run_time){0}))
+            vec_push(&replay->compiles, compile);
+    }
+    return replay->compiles.count || fail("its build has no compile that can be repeated");
+}
+
+static json_t *json_of_contestant(const char *name, const struct contestant *contestant)
+{
+    return json_pack(
+        "{s:s, s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:o}", "command", name, "mean",
+        series_mean(&contestant->wall), "stddev", series_deviation(&contestant->wall), "median",
+        series_median(&contestant->wall), "user", series_mean(&contestant->user), "system",
+        series_mean(&contestant->system), "min", series_quantile(&contestant->wall, 0), "max",
+        series_quantile(&contestant->wall, 1), "times", json_of_series(&contestant->wall));
+}
+
+static bool measure(const struct run *run, struct replay *replay, const struct root *baseline,
+                    const struct root *optimized, const char *file)
+{
+    struct contestant sides[] = {{.data = (void *)baseline}, {.data = (void *)optimized}};
+    struct timer timer = {
+        .contestants = sides, .count = COUNT(sides), .run = run_all, .context = replay};
+    struct timer_plan rounds = {.min_rounds = (unsigned)run->plan.rounds};
+    /* The optimised toolchain has just run them all. This warms up the other. */
+    if (!run_all(replay, &sides[0], &(struct run_time){0}) ||
+        !timer_run(&timer, run->plan.rounds ? &rounds : &default_rounds))
+        return false;
+    for (size_t i = 0; i < COUNT(sides); i++)
+        if (sides[i].failure)
+            return fail("%s", sides[i].failure);
+    return json_publish(json_pack("{s:I, s:[o, o]}", "compiles", (json_int_t)replay->compiles.count,
+                                  "results", json_of_contestant("baseline", &sides[0]),
+                                  json_of_contestant("optimized", &sides[1])),
+                        file);
+}
+
+static bool read_series(json_t *results, size_t side, series *values)
+{
+    json_t *times = json_object_get(json_array_get(results, side), "times");
+    for (size_t i = 0; i < json_array_size(times); i++)
+        vec_push(values, json_number_value(json_array_get(times, i)));
+    return values->count > 0;
+}
+
+static bool read_timing(struct timing *timing)
+{
+    json_t *root = json_load_file(timing->file, 0, NULL),
+           *results = json_object_get(root, "results");
+    timing->commands = (uint64_t)json_integer_value(json_object_get(root, "compiles"));
+    bool ok =
+        read_series(results, 0, &timing->baseline) && read_series(results, 1, &timing->optimized);
+    json_decref(root);
+    return ok || fail("cannot read the times in '%s'", timing->file);
+}
+
+/* After an interruption, a package that has been built is only timed. */
+static bool build_and_time(const struct run *run, struct job *job, const struct root *baseline,
+                           const struct root *optimized, const struct timing *timing)
+{
+    struct build build = {
+        .source = timing->source,
+        .folder = build_folder(&run->workspace, "timing", timing->source),
+        .root = optimized->folder,
+        .with_clang = plan_trains_clang(&run->plan),
+        .keep_tree = true,
+    };
+    const char *records = path_join(build.folder, "calls");
+    struct strings env = {0};
+    if (!job->build || !path_exists(records)) {
+        if (!job_begin(job, "building") ||
+            !root_intercept(job, optimized, path_join(build.folder, "bin"), records, &env))
+            return false;
+        build.env = env.at;
+        if (!build_package(job, &build))
+            return fail_context("it does not build with the optimized toolchain");
+        job->build = "done";
+    }
+    if (run->workspace.dry)
+        return true;
+    note("%s: running the compiles of %s with both toolchains", job->stage, job->label);
+    struct replay replay = {0};
+    return job_save(job) && read_compiles(&replay, records, optimized) &&
+           measure(run, &replay, baseline, optimized, timing->file) && job_finish(job) &&
+           job_remove(job, build.folder);
+}
+
+bool time_package(const struct run *run, const struct product *toolchains,
+                  const struct root *baseline, const struct root *optimized, struct timing *timing)
+{
+    struct job job;
+    const char *const *inputs =
+        LIST(source_identity(timing->source), shell_command(optimized->cc.at),
+             text_format("%" PRIu64, run->plan.rounds));
+    if (!job_open(&job, &run->workspace, "timing", timing->source->label,
+                  job_inputs(inputs, toolchains)))
+        return false;
+    timing->file = path_join(job.folder, "times.json");
+    if ((job_is_over(&job) || build_and_time(run, &job, baseline, optimized, timing)) &&
+        (run->workspace.dry || read_timing(timing)))
+        return true;
+    timing->failure = text_format("%s", failure_text());
+    return not_interrupted();
+}
