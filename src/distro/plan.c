@@ -1,5 +1,6 @@
 #include "distro/plan.h"
 
+#include "base/buffer.h"
 #include "base/path.h"
 #include "base/settings.h"
 #include "base/units.h"
