@@ -91,14 +91,27 @@ static void resume_family(struct family *family)
         kill(family->stopped.at[--family->stopped.count], SIGCONT);
 }
 
-/* Returns false when it is time to end. */
-static bool nap(double seconds)
+/* Sleeps, but not past a `waking` signal. Returns false when it is time to end. */
+static bool nap(double seconds, int waking)
 {
-    sigset_t ending;
-    sigemptyset(&ending);
-    sigaddset(&ending, SIGTERM);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, waking);
     seconds = seconds < SHORTEST_NAP ? SHORTEST_NAP : seconds > LONGEST_NAP ? LONGEST_NAP : seconds;
-    return sigtimedwait(&ending, NULL, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)}) < 0;
+    struct timespec limit = {.tv_nsec = (long)(seconds * 1e9)};
+    return sigtimedwait(&signals, NULL, &limit) != SIGTERM;
+}
+
+/* Sleeps for `seconds`, and longer if nothing is written to the folder meanwhile. Unlike inotify,
+ * F_NOTIFY has no limit for each user, which many builds at once would reach. */
+static bool await_writes(const char *folder, double seconds)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY);
+    bool notified = fcntl(fd, F_NOTIFY, DN_CREATE | DN_MODIFY) == 0;
+    bool going = nap(seconds, SIGTERM) && (!notified || nap(LONGEST_NAP - seconds, SIGIO));
+    close(fd);
+    return going;
 }
 
 static uint64_t disk_use(const struct throttle *throttle, const char *folder)
@@ -111,7 +124,7 @@ static bool await_room(const struct throttle *throttle, const char *folder, uint
 {
     uint64_t idle = throttle->idle_rounds;
     while (disk_use(throttle, folder) > wanted && throttle->idle_rounds < idle + 2)
-        if (!nap(0.002))
+        if (!nap(0.002, SIGTERM))
             return false;
     return true;
 }
@@ -127,7 +140,7 @@ static void watch(struct throttle *throttle, const char *folder, uint64_t cap, p
         unfinished = used < unfinished ? used : unfinished;
         uint64_t limit = unfinished > cap / 4 ? unfinished + cap / 4 : cap / 2;
         if (used <= limit) {
-            going = nap((double)(limit - used) / rate);
+            going = await_writes(folder, (double)(limit - used) / rate);
             continue;
         }
         double started = clock_seconds();

@@ -185,7 +185,7 @@ collect() {
     cp out.profdata good
     # The limit on file size is the collector's alone.
     run -1 bash -c 'trap "" XFSZ; ulimit -S -f 16; exec temper collect --output out.profdata \
-        --max-disk 1M -- bash -c "ulimit -f unlimited; ./big 7; exec sleep 300"'
+        --max-disk 256K -- bash -c "ulimit -f unlimited; ./big 7; exec sleep 60"'
     contains "$output" "cannot write"
     cmp out.profdata good
     run -0 collect -- ./big 20
