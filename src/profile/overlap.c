@@ -129,7 +129,8 @@ static bool base_has_name(struct overlap *overlap, uint64_t name_hash)
 static bool is_singled_out(const struct overlap_options *options, const struct record *test)
 {
     return (options->function && strstr(test->name, options->function)) ||
-           (options->value_cutoff != UINT64_MAX && record_hottest(test) >= options->value_cutoff);
+           (options->value_cutoff != UINT64_MAX &&
+            (record_is_pseudo(test) || record_hottest(test) >= options->value_cutoff));
 }
 
 static void compare_function(struct overlap *overlap, const struct record *test)

@@ -40,12 +40,14 @@ static bool decode_records(struct raw_layout *layout)
     const struct raw_part *part = &layout->model;
     const struct raw_shape *shape = &part->shape;
     uint64_t pointer_mask = UINT64_MAX >> (64 - 8 * shape->pointer_size);
+    /* From version 8 a pointer is relative to its own record. So it was for the last weeks of
+     * version 7, when the delta is negative, unlike any address. */
+    bool relative = shape->version >= 8 || (shape->version == 7 && part->counters_delta >> 63);
     vec_reserve(&layout->functions, part->records.size / shape->record_size);
     for (size_t at = 0; at < part->records.size; at += shape->record_size) {
         const uint8_t *record = part->records.bytes + at;
         struct raw_function function = raw_record_decode(shape, record);
-        /* From version 8 a pointer is relative to its own record. */
-        uint64_t base = shape->version >= 8 ? at : 0;
+        uint64_t base = relative ? at : 0;
         function.counter_offset =
             (function.counter_offset + base - part->counters_delta) & pointer_mask;
         function.bitmap_offset =

@@ -109,6 +109,17 @@ static bool read_header(struct raw_part *part, struct cursor *in, uint64_t heade
     return !header[UNIFORM_COUNTERS] || fail("uniform counters of GPU code are not supported");
 }
 
+/* On Windows the counters section starts just after a one-byte marker, so before its first
+ * aligned word. */
+static void skip_marker(struct raw_part *part)
+{
+    size_t skew = -part->counters_delta & 7;
+    if (part->flags & PROFILE_BYTE_COVERAGE || part->counters.size < skew)
+        return;
+    part->counters = (struct span){part->counters.bytes + skew, part->counters.size - skew};
+    part->counters_delta += skew;
+}
+
 bool raw_part_open(struct raw_part *part, struct cursor *in, const uint8_t *file)
 {
     *part = (struct raw_part){0};
@@ -147,6 +158,7 @@ bool raw_part_open(struct raw_part *part, struct cursor *in, const uint8_t *file
             return fail("%s end at byte %" PRIu64 ", file has %td", sections[i].name,
                         start + size + sections[i].padding, in->end - file);
     }
+    skip_marker(part);
     return true;
 }
 

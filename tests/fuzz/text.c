@@ -1,0 +1,7 @@
+// layers: base profile
+#include "instrumentation.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    return fuzz_format(FORMAT_TEXT, bytes, size);
+}
