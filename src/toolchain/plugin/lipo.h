@@ -1,0 +1,15 @@
+/* The launcher's part in `lipo`. A file's group may not have been compiled yet, so the launcher
+ * runs the front end on each member, as the training build's command for it says, to get its
+ * exports (see plugin/lipo.h). A wrong guess at that command costs speed, never correctness. */
+#pragma once
+
+#include "profile/groups.h"
+#include "toolchain/cmdline.h"
+#include "toolchain/stage.h"
+
+/* For each compile under a stage. In a survey, it notes the command. With `lipo`, it gets the
+ * group's exports and adds them to the stage's compile flags. Otherwise it does nothing. */
+void plugin_before_compile(const struct cmdline *cmdline, struct stage *stage);
+
+/* Fills in each file's command from the notes in `survey`. */
+bool lipo_add_commands(struct groups *groups, const char *survey);

@@ -1,0 +1,23 @@
+/* Having clang load temper's pass plugin, and running its planner. */
+#pragma once
+
+#include "toolchain/compiler.h"
+
+/* The file that a compiler's name or path finally runs, past links and ccache's, or NULL. */
+const char *plugin_real_compiler(const char *program);
+/* Whether the plugin loads into this program, given by name or path: only the clang that shares its
+ * libLLVM will do. It runs nothing. The failure names the compiler that would do. */
+bool plugin_fits(const char *program);
+/* As a step's available(). */
+bool plugin_check(const struct compiler *compiler);
+
+/* Adds -temper-KEY=VALUE to a compile's flags, and the plugin if it is not there yet. */
+void plugin_add(struct strings *flags, const char *key, const char *value);
+/* The value that plugin_add() gave a key, or NULL. */
+const char *plugin_value(const struct strings *flags, const char *key);
+
+/* Adds the flags that leave cold code unoptimised. */
+void plugin_add_cold(struct strings *flags, double percent, const char *profile);
+
+/* Runs the planner; `arguments` are NULL-ended. See plugin/plan/main.c. */
+bool plugin_plan(const char *const *arguments);
