@@ -6,5 +6,5 @@ foreach name : [
   'temper-rpm-macros.spec',
   'temper.specpart',
 ]
-  configure_file(input: name, output: name, copy: true, install_dir: home / 'packaging' / 'rpm')
+  import('fs').copyfile(name, install: true, install_dir: home / 'packaging' / 'rpm')
 endforeach

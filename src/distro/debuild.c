@@ -32,7 +32,7 @@ static void add_arguments(struct strings *command, const char *const *arguments)
     /* These options have no way to quote a space, and this name for temper has none. */
     const char *self = text_format("/proc/%d/exe distro", getpid());
     strings_add(command, text_format("--rules-file=%s rules %s", self, rules));
-    strings_add(command, text_format("--hook-buildinfo=%s pack && (%s\n)", self, hook));
+    strings_add(command, text_format("--hook-buildinfo=%s pack && (%s)", self, hook));
 }
 
 bool debuild_run(const char *const *arguments, int *status)

@@ -9,15 +9,15 @@
 
 const char *root_folder(const struct run *run, const char *stage)
 {
-    return text_format("%s/unpacked/%s/root", run->workspace.folder, stage);
+    return text_format("%s/toolchains/%s/root", run->workspace.folder, stage);
 }
 
 bool root_unpack(const struct run *run, const char *stage, const struct product *packages)
 {
     struct job job;
-    return job_open(&job, &run->workspace, "unpacked", stage, job_inputs(LIST(stage), packages)) &&
+    return job_open(&job, &run->workspace, "toolchains", stage, job_inputs(LIST(stage), packages)) &&
            (job_is_over(&job) ||
-            (job_begin(&job, "unpacking the toolchain:") &&
+            (job_begin(&job, "unpacking") &&
              job_unpack(&job, packages->packages.at, root_folder(run, stage)) && job_finish(&job)));
 }
 

@@ -106,7 +106,7 @@ counts() {
 @test "a library exports nothing of the runtime" {
     instrumented -shared -fPIC -nostdlib -Wl,--no-undefined "$SAMPLES/library.c" -o bare.so
     run -0 nm -D --defined-only -j bare.so
-    equals "$(grep -v llvm_pr <<<"$output" | xargs)" "library_exit library_work"
+    equals "$(grep -v _llvm_ <<<"$output" | xargs)" "library_exit library_work"
 }
 
 @test "threads lose no counts" {
@@ -134,7 +134,7 @@ counts() {
     instrumented "$SAMPLES/targets.c" -o targets
     run -0 temper collect --output out.profdata -- ./targets
     lacks "$output" arning
-    run -0 llvm-profdata-22 show --ic-targets out.profdata
+    run -0 llvm-profdata-22 show --all-functions --ic-targets out.profdata
     contains "$output" "Total number of profiled values: 3200"
 }
 

@@ -64,12 +64,14 @@ training_spec() {
 
 # Writes toycc.spec. With "conditionals", it instruments and optimises itself.
 toolchain_spec() {
-    local flags=
-    # shellcheck disable=SC2016
-    [[ ${1-} != conditionals ]] || flags='%{?_with_pgo_instrumented_build:-fprofile-generate} \
-        %{?_with_pgo_optimized_build:-fprofile-use=%{_libdir}/llvm-pgo-profdata/llvm-pgo.profdata}'
+    local flags='' needs=''
+    if [[ ${1-} == conditionals ]]; then
+        needs='%{?_with_pgo_optimized_build:BuildRequires: llvm-pgo-profdata}'
+        flags='%{?_with_pgo_instrumented_build:-fprofile-generate} \
+            %{?_with_pgo_optimized_build:-fprofile-use=%{_libdir}/llvm-pgo-profdata/llvm-pgo.profdata}'
+    fi
     cp "$HERE/toycc.c" .
-    spec toycc $'Source0: toycc.c\n%global __os_install_post %{nil}' <<END
+    spec toycc $'Source0: toycc.c\n%global __os_install_post %{nil}\n'"$needs" <<END
 %prep
 cp %{SOURCE0} .
 %build

@@ -29,7 +29,12 @@ merged_calls() {
         'train "large one.src.rpm"' 'train data.spec' 'time unseen.spec' 'rounds 6'
     run -0 temper distro run plan
     contains "$output" "broken is left out"
-    contains "$output" "75.0%"
+    local small large
+    read -r small large <<<"$(for name in small large; do
+        llvm-profdata-22 show "$(find "temper-distro/training/$name" -name '*.profdata')" |
+            sed -n 's/^Total count: //p'
+    done | xargs)"
+    contains "$output" "$(awk "BEGIN { printf \"%.1f%%\", 100 * $large / (300 * $small + $large) }")"
     equals "$(merged_calls)" 4000
     contains "$(report .profile)" /llvm-pgo-profdata/llvm-pgo.profdata
     equals "$(report '.training[0].packages[] | select(.failure).name')" "broken data"

@@ -127,9 +127,11 @@ END
     sed -i /debug_package/d .rpmmacros
     printf '%s\n' '%_enable_debug_packages 1' '%__find_debuginfo /usr/bin/find-debuginfo' >>.rpmmacros
     # This is how Fedora asks for debuginfo before rpm 4.20.
-    [[ $VERSION != rpm-4.18 ]] || printf '%s\n' \
-        '%install %{?_enable_debug_packages:%{?buildsubdir:%{debug_package}}}%{expand:' \
-        '%%install' '}' >>.rpmmacros
+    [[ $VERSION != rpm-4.18 ]] || cat >>.rpmmacros <<'END'
+%install %{?_enable_debug_packages:%{?buildsubdir:%{debug_package}}}\
+%%install\
+%{nil}
+END
     spec app '%undefine _debugsource_packages' <<'END'
 %prep
 %setup -cT
