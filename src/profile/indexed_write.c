@@ -1,28 +1,25 @@
 /* Writing indexed profiles; indexed_read.c has the layout. Every size is worked out first, so the
  * file is written in one pass and may go to a pipe. */
 #include "base/bytes.h"
+#include "base/threads.h"
+#include "profile/buckets.h"
 #include "profile/indexed.h"
 #include "profile/selection.h"
 #include "profile/sites.h"
 
-/* A name in the file's hash table. Links are positions plus 1. */
-struct entry {
-    uint64_t name_hash;
-    uint64_t data_size;
-    const struct record **records;
-    uint32_t record_count, next;
-};
-
 struct plan {
     unsigned version, value_kinds;
     uint64_t flags;
-    const struct record **records;
-    size_t record_count;
-    VEC(struct entry) entries;
-    uint32_t *buckets;
-    size_t bucket_count;
-    uint64_t entries_size; /* with the buckets' own counts */
+    const struct record *
+        *records; /* as the profile holds them, which is the fast way to visit them */
+    const struct record **listed; /* as the file lists them */
+    size_t count;
+    struct buckets buckets;
+    struct buffer summaries;
+    uint64_t records_size;
 };
+
+enum { ENTRY_HEADER = 24, WORTH_A_THREAD = 4096 };
 
 static size_t record_size(const struct plan *plan, const struct record *record)
 {
@@ -33,86 +30,13 @@ static size_t record_size(const struct plan *plan, const struct record *record)
            value_block_size(record, plan->value_kinds);
 }
 
-/* LLVM writes the records of one name in the order of a small hash table's slots. Doing the same
- * gives the same bytes, unless two of them collide there. */
-static int by_slot(const void *a, const void *b, void *mask)
-{
-    uint64_t hashes[2] = {(*(const struct record *const *)a)->hash,
-                          (*(const struct record *const *)b)->hash};
-    uint64_t slots[2];
-    for (size_t i = 0; i < 2; i++) {
-        uint64_t mixed = hashes[i] * 0xbf58476d1ce4e5b9;
-        slots[i] = (mixed ^ mixed >> 31) & *(const uint64_t *)mask;
-    }
-    const uint64_t *keys = slots[0] != slots[1] ? slots : hashes;
-    return (keys[0] > keys[1]) - (keys[0] < keys[1]);
-}
-
-static void make_entries(struct plan *plan)
-{
-    vec_reserve(&plan->entries, plan->record_count);
-    for (size_t first = 0, count; first < plan->record_count; first += count) {
-        const struct record **records = plan->records + first;
-        count = same_name_count(records, plan->record_count - first);
-        if (count > 1)
-            qsort_r(records, count, sizeof *records, by_slot, &(uint64_t){count > 2 ? 63 : 3});
-        struct entry entry = {records[0]->name_hash, 0, records, (uint32_t)count, 0};
-        for (size_t i = 0; i < count; i++)
-            entry.data_size += record_size(plan, records[i]);
-        plan->entries_size += 24 + records[0]->name_length + entry.data_size;
-        vec_push(&plan->entries, entry);
-    }
-}
-
-static void link_entry(struct plan *plan, uint32_t link)
-{
-    struct entry *entry = &plan->entries.at[link - 1];
-    uint32_t *head = &plan->buckets[entry->name_hash & (plan->bucket_count - 1)];
-    entry->next = *head;
-    *head = link;
-}
-
-static void rehash(struct plan *plan, size_t bucket_count)
-{
-    uint32_t *old = plan->buckets;
-    size_t old_count = plan->bucket_count;
-    plan->buckets = xcalloc(plan->bucket_count = bucket_count, sizeof *old);
-    for (size_t i = 0; i < old_count; i++) {
-        for (uint32_t link = old[i], next; link; link = next) {
-            next = plan->entries.at[link - 1].next;
-            link_entry(plan, link);
-        }
-    }
-    free(old);
-}
-
-/* Grows the table as LLVM does, since that decides the order within a bucket: the file then has the
- * same bytes as llvm-profdata's, and lists its functions in the same order. */
-static void fill_buckets(struct plan *plan)
-{
-    size_t count = plan->entries.count, wanted = 1;
-    rehash(plan, 64);
-    for (size_t link = 1; link <= count; link++) {
-        if (4 * link >= 3 * plan->bucket_count)
-            rehash(plan, 2 * plan->bucket_count);
-        link_entry(plan, (uint32_t)link);
-    }
-    while (count > 2 && wanted <= 4 * count / 3)
-        wanted *= 2;
-    if (wanted != plan->bucket_count)
-        rehash(plan, wanted);
-    for (size_t i = 0; i < plan->bucket_count; i++)
-        plan->entries_size += plan->buckets[i] ? 2 : 0;
-}
-
 static void print_word(struct printer *out, uint64_t word)
 {
     out->at = (char *)store64(printer_room(out, 8), word);
 }
 
-static void print_record(struct printer *out, const struct plan *plan, const struct record *record)
+static uint8_t *store_record(uint8_t *at, const struct plan *plan, const struct record *record)
 {
-    uint8_t *at = (uint8_t *)printer_room(out, record_size(plan, record));
     at = store64(store64(at, record->hash), record->counter_count);
     if (BYTE_ORDER == LITTLE_ENDIAN)
         at = mempcpy(at, record->counters, 8 * (size_t)record->counter_count);
@@ -127,44 +51,48 @@ static void print_record(struct printer *out, const struct plan *plan, const str
         for (size_t i = 0; i < record->bitmap_size; i++)
             at = store64(at, record->bitmap[i]);
     }
-    out->at = (char *)value_block_store(at, record, plan->value_kinds);
+    return value_block_store(at, record, plan->value_kinds);
 }
 
-/* Returns how many bytes it took. */
-static uint64_t print_bucket(struct printer *out, const struct plan *plan, uint32_t head)
+/* Prints the name of `listed[*at]` with all its records, moves past them, and returns their size.
+ */
+static uint64_t print_entry(struct printer *out, const struct plan *plan, size_t *at)
 {
-    uint16_t count = 0;
-    uint64_t size = 2;
-    for (uint32_t link = head; link; link = plan->entries.at[link - 1].next)
-        count++;
-    out->at = (char *)store16(printer_room(out, 2), count);
-    for (uint32_t link = head; link; link = plan->entries.at[link - 1].next) {
-        const struct entry *entry = &plan->entries.at[link - 1];
-        const struct record *first = entry->records[0];
-        print_word(out, entry->name_hash);
-        print_word(out, first->name_length);
-        print_word(out, entry->data_size);
-        print_bytes(out, first->name, first->name_length);
-        for (size_t i = 0; i < entry->record_count; i++)
-            print_record(out, plan, entry->records[i]);
-        size += 24 + first->name_length + entry->data_size;
+    const struct record *first = plan->listed[*at];
+    uint64_t size = 0;
+    size_t end = *at;
+    for (; end < plan->count && plan->listed[end]->name_hash == first->name_hash; end++)
+        size += record_size(plan, plan->listed[end]);
+    uint8_t *bytes = (uint8_t *)printer_room(out, ENTRY_HEADER + first->name_length + size);
+    bytes = store64(store64(store64(bytes, first->name_hash), first->name_length), size);
+    bytes = mempcpy(bytes, first->name, first->name_length);
+    for (; *at < end; ++*at) {
+        records_prefetch(plan->listed, *at, plan->count);
+        bytes = store_record(bytes, plan, plan->listed[*at]);
     }
-    return size;
+    out->at = (char *)bytes;
+    return ENTRY_HEADER + first->name_length + size;
 }
 
 static void print_table(struct printer *out, const struct plan *plan, uint64_t offset)
 {
-    uint64_t *offsets = xcalloc(plan->bucket_count, sizeof *offsets);
-    for (size_t i = 0; i < plan->bucket_count; i++) {
-        if (plan->buckets[i]) {
-            offsets[i] = offset;
-            offset += print_bucket(out, plan, plan->buckets[i]);
-        }
+    const struct record **listed = plan->listed;
+    uint64_t *offsets = xcalloc(plan->buckets.count, sizeof *offsets),
+             mask = plan->buckets.count - 1;
+    for (size_t at = 0; at < plan->count;) {
+        uint64_t bucket = listed[at]->name_hash & mask;
+        uint16_t names = 1;
+        for (size_t i = at + 1; i < plan->count && (listed[i]->name_hash & mask) == bucket; i++)
+            names += listed[i]->name_hash != listed[i - 1]->name_hash;
+        out->at = (char *)store16(printer_room(out, 2), names);
+        offsets[bucket] = offset;
+        for (offset += 2; names--;)
+            offset += print_entry(out, plan, &at);
     }
     print_bytes(out, "\0\0\0\0\0\0\0", -offset & 7);
-    print_word(out, plan->bucket_count);
-    print_word(out, plan->entries.count);
-    for (size_t i = 0; i < plan->bucket_count; i++)
+    print_word(out, plan->buckets.count);
+    print_word(out, plan->buckets.name_count);
+    for (size_t i = 0; i < plan->buckets.count; i++)
         print_word(out, offsets[i]);
     free(offsets);
 }
@@ -173,9 +101,9 @@ static void add_summary(struct buffer *bytes, const struct plan *plan, bool cont
 {
     /* Front-end hashes use the bit that marks a context-sensitive record. LLVM leaves such
      * functions out of the summary all the same, and a compiler's decisions follow from that. */
-    const struct record **records = xmalloc(plan->record_count * sizeof *records);
+    const struct record **records = xmalloc(plan->count * sizeof *records);
     size_t count = 0;
-    for (size_t i = 0; i < plan->record_count; i++)
+    for (size_t i = 0; i < plan->count; i++)
         if (record_is_context_sensitive(plan->records[i]) == context_sensitive)
             records[count++] = plan->records[i];
     struct summary_cutoff cutoffs[SUMMARY_CUTOFFS];
@@ -197,6 +125,24 @@ static void add_summary(struct buffer *bytes, const struct plan *plan, bool cont
         buffer_add_u64(bytes, cutoffs[i].least_count);
         buffer_add_u64(bytes, cutoffs[i].blocks);
     }
+}
+
+/* Two halves of the work, which two threads can share. */
+static void prepare(void *context, size_t half, unsigned worker)
+{
+    (void)worker;
+    struct plan *plan = context;
+    if (half == 0) {
+        size_t size = plan->count * sizeof *plan->listed;
+        plan->listed = memcpy(xmalloc(size), plan->records, size);
+        plan->buckets = arrange_in_buckets(plan->listed, plan->count);
+        return;
+    }
+    add_summary(&plan->summaries, plan, false);
+    if (plan->flags & PROFILE_CONTEXT_SENSITIVE)
+        add_summary(&plan->summaries, plan, true);
+    for (size_t i = 0; i < plan->count; i++)
+        plan->records_size += record_size(plan, plan->records[i]);
 }
 
 static void add_sized(struct buffer *bytes, const void *content, size_t size)
@@ -247,13 +193,11 @@ static void print_file(struct printer *out, const struct plan *plan, const struc
     unsigned version = plan->version;
     size_t words = 5 + (version >= 8) + (version >= 9) + (version >= 10) + (version >= 12);
     uint64_t header[MOST_WORDS] = {INDEXED_MAGIC, plan->flags | version};
-    struct buffer summaries = {0}, tail = {0};
-    add_summary(&summaries, plan, false);
-    if (plan->flags & PROFILE_CONTEXT_SENSITIVE)
-        add_summary(&summaries, plan, true);
-    uint64_t entries_offset = 8 * words + summaries.size;
-    header[TABLE] = pad8(entries_offset + plan->entries_size);
-    uint64_t tail_offset = header[IDS] = header[TABLE] + 16 + 8 * plan->bucket_count;
+    struct buffer tail = {0};
+    uint64_t entries_offset = 8 * words + plan->summaries.size;
+    header[TABLE] = pad8(entries_offset + plan->records_size + plan->buckets.names_size +
+                         ENTRY_HEADER * plan->buckets.name_count + 2 * plan->buckets.used);
+    uint64_t tail_offset = header[IDS] = header[TABLE] + 16 + 8 * plan->buckets.count;
     if (version >= 9)
         add_binary_ids(&tail, &profile->binary_ids);
     header[VTABLES] = tail_offset + tail.size;
@@ -265,10 +209,9 @@ static void print_file(struct printer *out, const struct plan *plan, const struc
     }
     for (size_t i = 0; i < words; i++)
         print_word(out, header[i]);
-    print_bytes(out, summaries.bytes, summaries.size);
+    print_bytes(out, plan->summaries.bytes, plan->summaries.size);
     print_table(out, plan, entries_offset);
     print_bytes(out, tail.bytes, tail.size);
-    buffer_free(&summaries);
     buffer_free(&tail);
 }
 
@@ -289,12 +232,11 @@ bool profile_write(const struct profile *profile, const char *path,
     struct printer out;
     if (!printer_open(&out, path))
         return false;
-    plan.records = select_records(profile, options, &plan.record_count);
-    make_entries(&plan);
-    fill_buckets(&plan);
+    plan.records = select_records(profile, options, &plan.count);
+    parallel_for(2, plan.count >= WORTH_A_THREAD ? processor_count() : 1, prepare, &plan);
     print_file(&out, &plan, profile, options->vtable_names);
     free(plan.records);
-    free(plan.buckets);
-    vec_free(&plan.entries);
+    free(plan.listed);
+    buffer_free(&plan.summaries);
     return printer_close(&out, options->durability);
 }

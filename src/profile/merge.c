@@ -197,6 +197,9 @@ static void add_run(struct merger *merger, struct worker *worker, const struct r
     worker->counters += layout->counter_count;
     for (size_t i = 0; i < layout->functions.count; i++) {
         struct raw_function *function = &layout->functions.at[i];
+        if (!accumulated && i + PREFETCH_AHEAD < layout->functions.count)
+            profile_expect(&merger->sum, function[PREFETCH_AHEAD].name_hash,
+                           function[PREFETCH_AHEAD].hash);
         enum raw_damage damage = raw_damage(run, function);
         if (damage) {
             drop_function(merger, worker, layout, function, damage);
@@ -220,8 +223,12 @@ static void add_records(struct merger *merger, struct worker *worker)
         profile_adopt_records(&merger->sum, file))
         return;
     for (size_t i = 0; i < file->records.count; i++) {
-        worker->counters += file->records.at[i].counter_count;
-        add_record(merger, worker, &file->records.at[i]);
+        const struct record *record = &file->records.at[i];
+        if (i + PREFETCH_AHEAD < file->records.count)
+            profile_expect(&merger->sum, record[PREFETCH_AHEAD].name_hash,
+                           record[PREFETCH_AHEAD].hash);
+        worker->counters += record->counter_count;
+        add_record(merger, worker, record);
     }
 }
 

@@ -1,7 +1,9 @@
 sources += files(
+  '../base/heap.c',
   '../base/input.c',
   '../base/printer.c',
   '../base/zlib.c',
+  'buckets.c',
   'correlate.c',
   'indexed_read.c',
   'indexed_write.c',

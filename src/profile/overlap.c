@@ -137,7 +137,7 @@ static void compare_function(struct overlap *overlap, const struct record *test)
 {
     struct comparison *program = &overlap->program;
     const struct record *base =
-        profile_find(&overlap->sides[0].profile, test->name_hash, test->hash);
+        profile_find_next(&overlap->sides[0].profile, test->name_hash, test->hash);
     struct tally counts = {0};
     add_counts(&counts, test);
     if (!base && !base_has_name(overlap, test->name_hash)) {

@@ -69,6 +69,17 @@ struct record *profile_find(const struct profile *profile, uint64_t name_hash, u
     return found;
 }
 
+struct record *profile_find_next(struct profile *profile, uint64_t name_hash, uint64_t hash)
+{
+    struct record *found =
+        profile->next < profile->records.count ? &profile->records.at[profile->next] : NULL;
+    if (!found || found->name_hash != name_hash || found->hash != hash)
+        locate(profile, name_hash, hash, &found);
+    if (found)
+        profile->next = (size_t)(found - profile->records.at) + 1;
+    return found;
+}
+
 /* Returns false if a record repeats. */
 static bool index_records(struct profile *profile)
 {
@@ -77,6 +88,8 @@ static bool index_records(struct profile *profile)
     struct record *earlier = NULL;
     for (size_t i = 0; i < profile->records.count && !earlier; i++) {
         const struct record *record = &profile->records.at[i];
+        if (i + PREFETCH_AHEAD < profile->records.count)
+            profile_expect(profile, record[PREFETCH_AHEAD].name_hash, record[PREFETCH_AHEAD].hash);
         uint64_t key = locate(profile, record->name_hash, record->hash, &earlier);
         table_put(&profile->positions, key)->number = i + 1;
     }
@@ -158,10 +171,10 @@ static unsigned add_record(struct arena *arena, struct record *sum, const struct
 
 unsigned profile_add(struct profile *profile, const struct record *record, uint64_t weight)
 {
-    struct record *sum;
-    uint64_t key = locate(profile, record->name_hash, record->hash, &sum);
+    struct record *sum = profile_find_next(profile, record->name_hash, record->hash);
     if (sum)
         return add_record(&profile->arena, sum, record, weight);
+    uint64_t key = locate(profile, record->name_hash, record->hash, &sum);
     table_put(&profile->positions, key)->number = profile->records.count + 1;
     return scale(profile_append(profile, record), weight);
 }

@@ -40,12 +40,12 @@ struct site {
 struct record {
     const char *name; /* NUL-ended; "file;name" or "file:name" for a static function */
     uint64_t name_hash;
-    uint64_t hash; /* of the function's control flow */
+    uint32_t name_length;
+    uint32_t counter_count; /* at least 1 */
+    uint64_t hash;          /* of the function's control flow */
     uint64_t *counters;
     uint8_t *bitmap;    /* MC/DC test vectors */
     struct site *sites; /* all kinds, in the order of enum value_kind */
-    uint32_t name_length;
-    uint32_t counter_count; /* at least 1 */
     uint32_t bitmap_size : 31;
     uint32_t summed : 1; /* several records were added up, and each site is sorted by value */
     uint32_t site_counts[VALUE_KINDS];
@@ -80,6 +80,7 @@ struct profile {
 
     struct arena arena;
     struct table positions; /* of the records that profile_add() knows, plus 1 */
+    size_t next;            /* the position after the record last found */
 };
 
 void profile_free(struct profile *profile);
@@ -102,8 +103,17 @@ unsigned profile_add(struct profile *profile, const struct record *record, uint6
  * takes over their memory instead of copying it. Does nothing, and returns false, if two records
  * have the same name and hash. */
 bool profile_adopt_records(struct profile *profile, struct profile *from);
+/* A hint that this name and hash will soon be added or looked for. */
+__attribute__((always_inline)) static inline void profile_expect(const struct profile *profile,
+                                                                 uint64_t name_hash, uint64_t hash)
+{
+    table_prefetch(&profile->positions, name_hash + hash);
+}
 /* In a profile from profile_read() or a merger. NULL if there is none. */
 struct record *profile_find(const struct profile *profile, uint64_t name_hash, uint64_t hash);
+/* The same, but it first tries the record after the last that it found: profiles of one program
+ * mostly list its functions in the same order. */
+struct record *profile_find_next(struct profile *profile, uint64_t name_hash, uint64_t hash);
 
 /* Removes the records for which `keep` is false. */
 void profile_filter(struct profile *profile, bool (*keep)(void *context, const struct record *),
@@ -154,6 +164,24 @@ static inline struct site *record_sites(const struct record *record, enum value_
     size_t before =
         (kind > 0 ? record->site_counts[0] : 0) + (size_t)(kind > 1 ? record->site_counts[1] : 0);
     return before ? record->sites + before : record->sites;
+}
+
+/* How many items ahead a loop asks for what it will need. */
+enum { PREFETCH_AHEAD = 8 };
+
+/* For a loop that is at `records[i]` and follows them all over memory. */
+__attribute__((always_inline)) static inline void
+records_prefetch(const struct record *const *records, size_t i, size_t count)
+{
+    if (i + 2 * PREFETCH_AHEAD >= count)
+        return;
+    const struct record *far = records[i + 2 * PREFETCH_AHEAD], *near = records[i + PREFETCH_AHEAD];
+    __builtin_prefetch(far);
+    __builtin_prefetch(&far->site_counts[VALUE_KINDS - 1]);
+    __builtin_prefetch(near->counters);
+    __builtin_prefetch(near->name);
+    __builtin_prefetch(near->name + near->name_length);
+    __builtin_prefetch(near->sites ? (const void *)near->sites : near);
 }
 
 static inline size_t record_site_total(const struct record *record)

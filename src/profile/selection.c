@@ -1,7 +1,5 @@
 #include "profile/selection.h"
 
-#include "profile/sort.h"
-
 static bool ran(const struct record *record)
 {
     uint64_t any = 0;
@@ -26,6 +24,5 @@ const struct record **select_records(const struct profile *profile,
         if (!options->sparse || table_get(&wanted, all[i].name_hash).number)
             records[(*count)++] = &all[i];
     table_free(&wanted);
-    sort_records(records, *count);
     return records;
 }

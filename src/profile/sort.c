@@ -75,6 +75,11 @@ static bool load_keys(struct keyed *items, size_t count, size_t depth)
 {
     bool more = false;
     for (size_t i = 0; i < count; i++) {
+        if (i + 2 * PREFETCH_AHEAD < count) {
+            const struct record *near = items[i + PREFETCH_AHEAD].item.pointer;
+            __builtin_prefetch(items[i + 2 * PREFETCH_AHEAD].item.pointer);
+            __builtin_prefetch(near->name + (depth < near->name_length ? depth : 0));
+        }
         const struct record *record = items[i].item.pointer;
         items[i].key = name_key(record, depth);
         more |= record->name_length > depth;

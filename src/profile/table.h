@@ -53,3 +53,11 @@ static inline union table_value *table_put(struct table *table, uint64_t key)
     slot->key = key;
     return &slot->value;
 }
+
+/* Starts to fetch the key's slot, for a look-up a little later. */
+__attribute__((always_inline)) static inline void table_prefetch(const struct table *table,
+                                                                 uint64_t key)
+{
+    if (table->capacity)
+        __builtin_prefetch(&table->slots[table_home(table, key)]);
+}

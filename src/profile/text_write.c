@@ -118,11 +118,14 @@ bool profile_write_text(const struct profile *profile, const char *path,
     size_t count;
     const struct record **records = select_records(profile, options, &count);
     struct table symbols = written_symbols(profile, records, count, options->vtable_names);
+    sort_records(records, count);
     print_directives(&out, profile->flags);
     if (profile->flags & PROFILE_TEMPORAL)
         print_traces(&out, profile, &symbols);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        records_prefetch(records, i, count);
         text_print_record(&out, records[i], &symbols, true);
+    }
     table_free(&symbols);
     free(records);
     return printer_close(&out, options->durability);

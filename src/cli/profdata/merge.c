@@ -1,4 +1,5 @@
 #include "profile/merge.h"
+#include "base/heap.h"
 #include "cli/profdata/common.h"
 #include "cli/profdata/inputs.h"
 #include "profile/correlate.h"
@@ -264,6 +265,7 @@ static bool merge_counts(const struct args *args, const struct merge_inputs *inp
 
 static int run(const struct args *args)
 {
+    heap_use_huge_pages();
     refuse_options(args,
                    LIST("profiled-binary", "memprof-version", "memprof-full-schema",
                         "memprof-random-hotness", "memprof-random-hotness-seed"),

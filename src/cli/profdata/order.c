@@ -1,8 +1,10 @@
 #include "profile/order.h"
+#include "base/heap.h"
 #include "cli/profdata/common.h"
 
 static int run(const struct args *args)
 {
+    heap_use_huge_pages();
     expect_profiles(args, 1);
     return command_status(profile_order(args->operands.at[0], output_path(args),
                                         args_count(args, "num-test-traces", 0)));

@@ -1,9 +1,11 @@
 #include "profile/overlap.h"
+#include "base/heap.h"
 #include "cli/profdata/common.h"
 #include "sample/commands.h"
 
 static int run(const struct args *args)
 {
+    heap_use_huge_pages();
     expect_profiles(args, 2);
     struct overlap_options chosen = {
         .base = args->operands.at[0],

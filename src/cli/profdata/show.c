@@ -1,4 +1,5 @@
 #include "profile/show.h"
+#include "base/heap.h"
 #include "base/units.h"
 #include "cli/profdata/common.h"
 #include "profile/correlate.h"
@@ -130,6 +131,7 @@ static bool show_debug_info(const struct args *args)
 
 static int run(const struct args *args)
 {
+    heap_use_huge_pages();
     refuse_options(args, LIST("memory", "profiled-binary"),
                    "is for MemProf data, which is not supported");
     if (args_value(args, "debug-info"))
