@@ -18,7 +18,7 @@
 enum { SPARE_ALIGNMENT = 8 }; /* Other notes are aligned to 4, or have PT_GNU_PROPERTY too. */
 
 static const char SPARE_NOTE[] = ".section .note.temper, \"a\", %note\n"
-                                 ".balign 8\n.long 7, 0, 0\n.asciz \"temper\"\n.balign 8\n"
+                                 ".balign 8\n.long 4, 0, 0\n.asciz \"tpr\"\n"
                                  ".section .note.GNU-stack, \"\", %progbits\n";
 
 bool bolt_prepare_stage(struct stage *stage, const char *folder)

@@ -38,6 +38,7 @@ static const char *const gcc_tuning_options[] = {
 /* Old C that gcc 12 warns about and newer compilers reject, even under -w. */
 static const char *const lenient_options[] = {
     "-w",
+    "-Wno-error",
     "-Wno-implicit-function-declaration",
     "-Wno-implicit-int",
     "-Wno-int-conversion",
@@ -57,6 +58,9 @@ const char *rewrite_obstacle(const struct stage *stage, const struct cmdline *cm
     /* clang would take these and ignore them. Distributions harden their programs through them. */
     if (stage->compiler.kind == COMPILER_CLANG && cmdline_has(cmdline, LIST("-specs*", "--specs*")))
         return "it uses a gcc specs file";
+    if (stage->compiler.kind == COMPILER_CLANG &&
+        cmdline_has(cmdline, LIST("-m16", "-m32", "-mx32")))
+        return "it is for another ABI than temper's runtime";
     return NULL;
 }
 
