@@ -202,7 +202,7 @@ static bool read_entries(struct profile *profile, const struct indexed *file)
            fail("the table lists %" PRIu64 " names, but there are more", file->name_count);
 }
 
-static bool check_names(const struct profile *profile)
+bool indexed_check_names(const struct profile *profile)
 {
     uint64_t *hashes = hash_record_names(profile);
     size_t i = 0;
@@ -256,7 +256,7 @@ bool indexed_load(struct profile *profile, const struct input *input)
            read_section(&file, file.vtables_offset, "vtable names", &vtables) &&
            binary_ids_read(&profile->binary_ids, &profile->arena, ids, false) &&
            name_set_unpack(&profile->vtable_names, &profile->arena, vtables.bytes, vtables.size) &&
-           read_traces(profile, &file) && read_entries(profile, &file) && check_names(profile);
+           read_traces(profile, &file) && read_entries(profile, &file);
 }
 
 bool indexed_open(struct indexed *file, const char *path)

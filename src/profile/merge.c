@@ -104,6 +104,7 @@ static void parse(struct worker *worker, const struct input *input)
         return;
     }
     bool ok = worker->is_raw ? raw_read(&worker->raw, input) : profile_load(&worker->file, input);
+    ok = ok && (format != FORMAT_INDEXED || indexed_check_names(&worker->file));
     if (!input_intact(input) || !ok)
         reject(worker, MERGE_DAMAGED, failure_text());
     else if (worker->is_raw && !raw_describe(&worker->raw, &worker->file, false))

@@ -20,7 +20,7 @@ static void open_resolver(struct resolver *resolver, const struct raw_layout *la
 {
     const struct raw_part *part = resolver->part;
     resolver->functions = &layout->addresses;
-    if (likeness == WORDS_MOVED_APART) {
+    if (likeness == WORDS_MOVED_APART && layout->has_calls) {
         raw_map_addresses(&resolver->own_functions, part);
         resolver->functions = &resolver->own_functions;
         resolver->slide = 0;

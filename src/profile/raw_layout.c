@@ -117,7 +117,6 @@ static enum raw_damage check_function(struct raw_function *function, const struc
 static bool check_functions(struct raw_layout *layout, size_t room)
 {
     uint64_t claimed = 0;
-    bool calls = false;
     for (size_t i = 0; i < layout->functions.count; i++) {
         struct raw_function *function = &layout->functions.at[i];
         function->damage = check_function(function, &layout->model);
@@ -131,13 +130,13 @@ static bool check_functions(struct raw_layout *layout, size_t room)
         layout->site_count += (size_t)sites[0] + sites[1] + sites[2];
         if (sites[0] | sites[1] | sites[2])
             vec_push(&layout->blocks, (struct raw_sites){{sites[0], sites[1], sites[2]}});
-        calls |= sites[VALUE_CALL_TARGET] != 0;
+        layout->has_calls |= sites[VALUE_CALL_TARGET] != 0;
     }
     size_t present = layout->counter_count + layout->model.bitmap.size + layout->names.size;
     if (claimed > MAX_SHARING * present + SPARE_ITEMS || layout->site_count > room + SPARE_ITEMS ||
         layout->site_count > UINT32_MAX)
         return fail("the function records claim far more data than the file holds");
-    if (calls)
+    if (layout->has_calls)
         raw_map_addresses(&layout->addresses, &layout->model);
     return true;
 }

@@ -38,6 +38,7 @@ struct raw_layout {
     struct buffer names;
     struct name_set binary_ids, vtable_names;
 
+    bool has_calls;         /* indirect ones, without which `addresses` is empty */
     struct table addresses; /* from a function's address in the model to its name's hash */
     size_t anchor;          /* the offset in the records of an address that is not null, or 0 */
 

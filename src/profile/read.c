@@ -51,8 +51,8 @@ bool flags_compatible(uint64_t earlier, uint64_t more)
         return fail("%s profile cannot be merged into %s one",
                     more & PROFILE_IR ? "an IR" : "a front-end",
                     more & PROFILE_IR ? "a front-end" : "an IR");
-    if ((earlier & PROFILE_ENTRY_ONLY && more & blocks) ||
-        (more & PROFILE_ENTRY_ONLY && earlier & blocks))
+    if ((earlier ^ more) & PROFILE_ENTRY_ONLY &&
+        (earlier & PROFILE_ENTRY_ONLY ? more : earlier) & blocks)
         return fail("function entry coverage cannot be merged with block counts");
     return true;
 }

@@ -2,7 +2,9 @@
 #include "base/heap.h"
 #include "base/units.h"
 #include "cli/profdata/common.h"
+#include "profile/callsites.h"
 #include "profile/correlate.h"
+#include "profile/read.h"
 #include "sample/commands.h"
 
 static const struct option options[] = {
@@ -18,6 +20,7 @@ static const struct option options[] = {
     {"value-cutoff", "N", "leave out the functions whose counts are all below N", NULL},
     {"list-below-cutoff", NULL, "list only those", NULL},
     {"covered", NULL, "print only the names of the functions that ran", NULL},
+    {"callsites", NULL, "print only each function's counts per caller", NULL},
     {"showcs", NULL, "take the context-sensitive counts", NULL},
     {"topn", "N", "rank the N functions with the largest counts", NULL},
     {"hot-func-list", NULL, "rank the functions that the compiler takes as hot", NULL},
@@ -116,6 +119,20 @@ static bool show_samples(const struct args *args)
     });
 }
 
+static bool show_callsites(const struct args *args)
+{
+    for (size_t i = 0; i < args->given_count; i++)
+        if (!text_matches(args->given[i].option->name, LIST("callsites", "output", "instr")))
+            usage_error(args, "option '--callsites' cannot be combined with --%s",
+                        args->given[i].option->name);
+    struct profile profile = {0};
+    struct printer out;
+    if (!profile_read(&profile, args->operands.at[0]) || !printer_open(&out, output_path(args)))
+        return false;
+    callsites_show(&profile, &out);
+    return printer_close(&out, OUTPUT_CACHED);
+}
+
 static bool show_debug_info(const struct args *args)
 {
     if (wants_json(args) || args_flag(args, "demangle"))
@@ -137,6 +154,8 @@ static int run(const struct args *args)
     if (args_value(args, "debug-info"))
         return command_status(show_debug_info(args));
     expect_profiles(args, 1);
+    if (args_flag(args, "callsites"))
+        return command_status(show_callsites(args));
     if (args_flag(args, "all-functions") && function_filter(args))
         warn("--function argument ignored: showing all functions");
     return command_status((wants_sample(args) ? show_samples : show_counts)(args));
