@@ -1,19 +1,24 @@
 #include "sample/step.h"
 
-bool sample_recording_allowed(void)
-{
-    return fail("recording is not implemented");
-}
+#include "base/text.h"
+#include "sample/convert.h"
+#include "sample/writer.h"
+
+/* Nobody waits on a training run's speed, and its profile gets better with every sample. */
+enum { TRAINING_RATE = 50000 };
 
 bool sample_train(struct process *command, const char *root, struct sample_compiler compiler,
                   const char *output)
 {
-    (void)command, (void)root, (void)compiler, (void)output;
-    return sample_recording_allowed();
-}
-
-bool sample_match(const char *profile, const char *root, double *share)
-{
-    (void)profile, (void)root, (void)share;
-    return fail("matching is not implemented");
+    struct recording recording = {0};
+    struct sample_profile profile = {0};
+    struct conversion conversion = {&recording, &profile, .for_gcc = compiler.gcc};
+    struct sample_format format = {.encoding = compiler.gcc ? SAMPLE_GCOV : SAMPLE_EXTBINARY};
+    bool ok = recording_make(&recording, command, TRAINING_RATE) &&
+              (!command->status || fail("'%s' %s", command->argv[0], process_outcome(command))) &&
+              convert_folder(&conversion, root) && conversion_check(&conversion) &&
+              sample_write(&profile, &format, output);
+    recording_free(&recording);
+    sample_free(&profile);
+    return ok;
 }

@@ -1,0 +1,10 @@
+/* What a routine's samples say about how often its blocks ran. */
+#pragma once
+
+#include "sample/flow.h"
+
+typedef VEC(struct evidence) evidence_vec;
+
+/* Appends the evidence. Costs are in about a cycle. */
+void gather_evidence(const struct routine *routine, const struct graph *graph, enum event_use use,
+                     evidence_vec *evidence);

@@ -1,0 +1,261 @@
+/* Counts from samples of time.
+ *
+ * Each routine's counts are first estimated from its own samples (costs.c, flow.c). Calls then tie
+ * the routines together: how often a routine was entered is evidence about the blocks that call
+ * it, and the other way round, and the estimates are made again with that.
+ */
+#include "sample/callers.h"
+#include "sample/costs.h"
+
+#include <math.h>
+
+double P[64] = {30,     0.455, 1,     0.5, 0.909, 0.455, 1,     2,    1,   0.467, 0.388, 3,
+                3.97,   0.455, 0.161, 0.3, 0.7,   0.903, 0.496, 1.26, 0.7, 0.02,  0.15,  0.0455,
+                0.0875, 0.03,  0.002, 3,   12.4,  2,     10,    20,   3,   0.02,  1,     0.001};
+
+/* A routine that may have run. */
+struct subject {
+    struct routine *routine;
+    struct graph graph;
+    struct flow flow;
+    evidence_vec evidence;
+    size_t own_evidence; /* the rest is from calls */
+    double samples;
+    double called; /* by the estimates of its direct callers */
+    double seen;   /* samples whose caller is known */
+    bool open;     /* it may have callers that are not known */
+    bool tail_called;
+};
+
+struct link {
+    struct subject *caller, *callee;
+    const struct instruction *call;
+    double seen; /* samples of the callee under this call */
+    double count;
+};
+
+struct inference {
+    struct program *program;
+    enum event_use use;
+    struct subject *subjects; /* one for each routine */
+    struct tally seen_calls;
+    VEC(struct link) links;
+};
+
+static struct subject *subject_of(const struct inference *inference, const struct routine *routine)
+{
+    return &inference->subjects[routine - inference->program->routines.at];
+}
+
+static double block_count(const struct subject *subject, uint32_t block)
+{
+    return subject->routine->ran ? flow_count(&subject->flow, block) : 0;
+}
+
+static struct fit place_samples(struct inference *inference, const module_vec *modules)
+{
+    const struct program *program = inference->program;
+    struct fit fit = {0};
+    for (size_t m = 0; m < modules->count; m++) {
+        const struct tally *hits = &modules->at[m]->hits;
+        for (const struct tally_slot *hit = hits->slots; hit < hits->slots + hits->capacity;
+             hit++) {
+            if (!hit->count)
+                continue;
+            struct routine *routine;
+            struct instruction *instruction =
+                program_instruction(program, program_address(program, hit->first), &routine);
+            if (instruction) {
+                instruction->hits += hit->count;
+                subject_of(inference, routine)->samples += hit->count;
+                fit.placed += hit->count;
+            } else if (routine) {
+                fit.misplaced += hit->count;
+            }
+        }
+    }
+    return fit;
+}
+
+static void add_direct_links(struct inference *inference, struct subject *caller)
+{
+    const struct routine *routine = caller->routine;
+    for (size_t i = 0; i < routine->code.count; i++) {
+        const struct instruction *call = &routine->code.at[i];
+        bool direct = call->operation == OP_CALL || call->operation == OP_JUMP;
+        const struct routine *callee = direct && call->block != WORLD
+                                           ? program_callee(inference->program, call->target)
+                                           : NULL;
+        if (!callee || (callee == routine && call->operation == OP_JUMP))
+            continue;
+        struct link link = {caller, subject_of(inference, callee), call,
+                            tally_get(&inference->seen_calls, call->address, callee->start), 0};
+        link.callee->tail_called |= call->operation == OP_JUMP;
+        vec_push(&inference->links, link);
+    }
+    for (size_t i = 0; i < routine->tables.count; i++) {
+        const struct routine *taken = program_callee(inference->program, routine->tables.at[i]);
+        if (taken)
+            subject_of(inference, taken)->open = true;
+    }
+}
+
+static void add_indirect_links(struct inference *inference)
+{
+    const struct program *program = inference->program;
+    const struct tally *calls = &inference->seen_calls;
+    for (size_t i = 0; i < calls->capacity; i++) {
+        struct tally_slot seen = calls->slots[i];
+        struct routine *caller;
+        const struct instruction *call =
+            seen.count ? program_instruction(program, seen.first, &caller) : NULL;
+        if (!call)
+            continue;
+        struct subject *callee = subject_of(inference, program_routine(program, seen.second));
+        callee->seen += seen.count;
+        /* After a tail call, the return address is still that of the call before it. */
+        if (call->operation == OP_INDIRECT_CALL && (callee->open || !callee->tail_called)) {
+            vec_push(&inference->links,
+                     (struct link){subject_of(inference, caller), callee, call, seen.count, 0});
+            callee->open = true;
+        }
+    }
+}
+
+static void start_subject(struct inference *inference, struct subject *subject)
+{
+    const double priors[] = {[EDGE_ONLY] = P[21], [EDGE_FALL] = P[22], [EDGE_TAKEN] = P[23],
+                             [EDGE_BACK] = P[24], [EDGE_CASE] = P[25], [EDGE_UNSEEN] = P[26]};
+    struct routine *routine = subject->routine;
+    routine->ran = true;
+    routine_decode(inference->program, routine);
+    graph_build(&subject->graph, inference->program, routine);
+    flow_open(&subject->flow, &subject->graph, priors);
+    gather_evidence(routine, &subject->graph, inference->use, &subject->evidence);
+    subject->own_evidence = subject->evidence.count;
+    add_direct_links(inference, subject);
+}
+
+static void add_evidence(struct subject *subject, uint32_t node, double count, double cost,
+                         double trust)
+{
+    if (subject->routine->ran && trust > 0)
+        vec_push(&subject->evidence, (struct evidence){node, count * cost, cost, trust});
+}
+
+/* Gives each link the callee's view of its count. */
+static void share_entries(struct inference *inference)
+{
+    struct link *end = inference->links.at + inference->links.count;
+    for (size_t i = 0; i < inference->program->routines.count; i++)
+        inference->subjects[i].called = 0;
+    for (struct link *link = inference->links.at; link < end; link++)
+        if (link->call->operation != OP_INDIRECT_CALL)
+            link->callee->called += block_count(link->caller, link->call->block);
+    for (struct link *link = inference->links.at; link < end; link++) {
+        const struct subject *callee = link->callee;
+        double entries = block_count(callee, WORLD), guessed = 0;
+        if (link->call->operation != OP_INDIRECT_CALL)
+            guessed = block_count(link->caller, link->call->block) /
+                      (callee->open ? fmax(callee->called, entries) : callee->called);
+        link->count = entries * (link->call->operation == OP_JUMP
+                                     ? guessed
+                                     : (link->seen + P[32] * guessed) / (callee->seen + P[32]));
+    }
+}
+
+static void exchange_evidence(struct inference *inference)
+{
+    share_entries(inference);
+    size_t links = inference->links.count;
+    for (size_t i = 0; i < inference->program->routines.count; i++) {
+        struct subject *subject = &inference->subjects[i];
+        subject->evidence.count = subject->own_evidence;
+    }
+    for (size_t i = 0; i < links; i++) {
+        const struct link *link = &inference->links.at[i];
+        double entries = block_count(link->callee, WORLD);
+        if (link->call->operation != OP_INDIRECT_CALL && entries)
+            add_evidence(link->caller, link->call->block, link->count,
+                         fmin(P[31], link->callee->samples / entries), P[28]);
+    }
+    for (size_t i = 0; i < inference->program->routines.count; i++) {
+        struct subject *subject = &inference->subjects[i];
+        bool ran = subject->routine->ran;
+        if (!ran && subject->called > P[33])
+            start_subject(inference, subject);
+        if (subject->called &&
+            (!subject->open || !ran || subject->called > block_count(subject, WORLD)))
+            add_evidence(subject, WORLD, subject->called, P[30], P[29]);
+    }
+}
+
+static void estimate_all(struct inference *inference)
+{
+    for (size_t i = 0; i < inference->program->routines.count; i++) {
+        struct subject *subject = &inference->subjects[i];
+        if (subject->routine->ran)
+            flow_estimate(&subject->flow, subject->evidence.at, subject->evidence.count);
+    }
+}
+
+static uint64_t whole_count(double count, double scale)
+{
+    return count < P[35] ? 0 : (uint64_t)fmin(count * scale + 0.5, 1e15);
+}
+
+static void publish(struct inference *inference, double scale)
+{
+    share_entries(inference);
+    for (size_t i = 0; i < inference->links.count; i++) {
+        const struct link *link = &inference->links.at[i];
+        double count = block_count(link->caller, link->call->block);
+        if (link->call->operation == OP_INDIRECT_CALL)
+            count = fmin(count, link->count);
+        struct call call = {link->call->address, link->callee->routine, whole_count(count, scale)};
+        if (call.count)
+            vec_push(&link->caller->routine->calls, call);
+    }
+    for (size_t i = 0; i < inference->program->routines.count; i++) {
+        struct subject *subject = &inference->subjects[i];
+        struct routine *routine = subject->routine;
+        vec_sort(&routine->calls, address_order);
+        routine->entries = whole_count(block_count(subject, WORLD), scale);
+        for (size_t j = 0; j < routine->code.count; j++)
+            if (routine->code.at[j].block != WORLD)
+                routine->code.at[j].count =
+                    whole_count(block_count(subject, routine->code.at[j].block), scale);
+    }
+}
+
+struct fit count_from_samples(struct program *program, const module_vec *modules, double cycles,
+                              enum event_use use)
+{
+    size_t count = program->routines.count;
+    struct inference inference = {program, use, .subjects = xcalloc(count, sizeof(struct subject))};
+    for (size_t i = 0; i < count; i++)
+        inference.subjects[i].routine = &program->routines.at[i];
+    for (size_t i = 0; i < program->pointed_at.count; i++)
+        subject_of(&inference, program_routine(program, program->pointed_at.at[i]))->open = true;
+    struct fit fit = place_samples(&inference, modules);
+    find_callers(program, modules, &inference.seen_calls);
+    for (size_t i = 0; i < count; i++)
+        if (inference.subjects[i].samples)
+            start_subject(&inference, &inference.subjects[i]);
+    add_indirect_links(&inference);
+    estimate_all(&inference);
+    for (int round = 1; round < P[27]; round++) {
+        exchange_evidence(&inference);
+        estimate_all(&inference);
+    }
+    publish(&inference, cycles);
+    for (size_t i = 0; i < count; i++) {
+        flow_close(&inference.subjects[i].flow);
+        graph_free(&inference.subjects[i].graph);
+        vec_free(&inference.subjects[i].evidence);
+    }
+    free(inference.subjects);
+    tally_free(&inference.seen_calls);
+    vec_free(&inference.links);
+    return fit;
+}
