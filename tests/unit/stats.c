@@ -38,7 +38,7 @@ static void too_few_runs_give_no_verdict(void **state)
     assert_int_equal(ratio_verdict(ratio_paired(old, old)), VERDICT_UNCLEAR);
     assert_false(ratio_has_interval(ratio_running(old, new)));
     new->count = RATIO_MIN_PAIRS - 1;
-    assert_near(ratio_paired(old, new).value, 2.2 - 0.001);
+    assert_near(ratio_paired(old, new).value, sqrt(2.1 * 2.3));
     assert_false(ratio_has_interval(ratio_paired(old, new)));
     assert_false(ratio_has_interval(ratio_unpaired(SERIES(2), new)));
     assert_true(ratio_paired(&(series){0}, new).value == 0);
