@@ -1,1 +1,4 @@
+subdir('manual')
 subdir('rpm')
+
+install_subdir('../docs', install_dir: get_option('datadir') / 'doc' / 'temper', strip_directory: true)

@@ -1,0 +1,44 @@
+# packaging/package defines temper_version.
+Name:           temper
+Version:        %{temper_version}
+Release:        1%{?dist}
+Summary:        Make a C or C++ project faster from how it really runs
+License:        Apache-2.0 WITH LLVM-exception
+Source0:        temper-%{version}.tar.gz
+ExclusiveArch:  x86_64
+
+BuildRequires:  gcc gcc-c++ meson binutils-devel zydis-devel
+BuildRequires:  clang >= 22
+BuildRequires:  llvm-devel >= 22
+BuildRequires:  pkgconfig(jansson) pkgconfig(libdeflate) pkgconfig(libdw) pkgconfig(libelf)
+BuildRequires:  pkgconfig(libmd) pkgconfig(libxxhash) pkgconfig(libzstd) pkgconfig(lmdb)
+Recommends:     clang compiler-rt lld llvm
+Suggests:       llvm-bolt perf
+
+# The runtime is linked into users' programs by any compiler, so it must be machine code.
+%global _lto_cflags %{nil}
+
+%description
+temper builds an unmodified project with profile-guided and link-time
+optimisation, with stock clang or gcc. It tries several recipes, times them,
+and keeps the best as a recipe that repeats the build without training.
+
+%prep
+%setup -q
+
+%build
+%{?set_build_flags}
+meson setup build --prefix=%{_prefix} --buildtype=plain
+ninja -C build %{?_smp_mflags}
+
+%install
+meson install -C build --no-rebuild --destdir %{buildroot}
+
+%files
+%license LICENSE
+%{_bindir}/temper
+%{_prefix}/lib/temper
+%{_mandir}/man1/temper.1*
+%{_datadir}/bash-completion/completions/temper
+%{_datadir}/zsh/site-functions/_temper
+%doc %{_datadir}/doc/temper
