@@ -1,0 +1,56 @@
+# The search's decisions. The benchmarks here sleep for a time that depends on how ./app was built,
+# so the right winner is known whatever the machine is doing.
+load ../common
+load ../project
+
+winner() {
+    report '.candidates[] | select(.status == "winner") | .name'
+}
+
+# A benchmark that is quick if the shell test $1 holds.
+quick_if() {
+    echo "if $1; then sleep 0.01; else sleep 0.15; fi"
+}
+
+@test "the baseline wins unless a candidate is clearly faster, and its recipe is the build as typed" {
+    enter_project make
+    run -0 optimize --effort quick --bench "$(quick_if './app | grep -q gcc')" --budget 10m
+    equals "$(winner)" baseline
+    [[ $(report .builds) -le 5 ]]
+    run -0 temper build --recipe temper-out/recipe -- make
+    equals "$(./app)" gcc
+}
+
+# bats test_tags=slow
+@test "--steps gives that build even when it is slower, and says so" {
+    enter_project make
+    run -0 optimize --steps pgo --bench "$(quick_if './app | grep -q gcc')"
+    equals "$(winner)" "clang-22 pgo"
+    contains "$output" slower
+}
+
+# bats test_tags=slow
+@test "the search crosses compilers, drops a candidate that crashes, and tries other link orders" {
+    enter_project make
+    # shellcheck disable=SC2016
+    run -0 optimize --bench 'if ./app | grep -q clang; then kill -SEGV $$; fi;'"$(quick_if '! grep -q shapes_mix app')"
+    contains "$(winner)" "gcc-12 pgo,full"
+    contains "$(report '.candidates[1].reason')" "killed by SIGSEGV"
+    [[ $(report .builds) -le 20 ]]
+    [[ $(report '.gain.low > 2') == true ]]
+}
+
+# bats test_tags=slow
+@test "--budget ends a training that would outlast it, and returns the baseline" {
+    enter_project make
+    run -0 temper optimize --build make --train 'sleep 600' --bench true --budget 15s
+    equals "$(winner)" baseline
+}
+
+# bats test_tags=slow
+@test "--goal size returns smaller code" {
+    enter_project make
+    run -0 optimize --goal size --effort quick --bench "$(quick_if './app | grep -q clang')"
+    contains "$(winner)" size=
+    [[ $(report '.candidates[1].text_bytes < .candidates[0].text_bytes') == true ]]
+}
