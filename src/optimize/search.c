@@ -132,7 +132,7 @@ static struct candidate *fastest(const struct session *session, const struct can
 static bool is_wanted(const struct session *session, const struct step *step)
 {
     const struct optimize_options *options = session->options;
-    return step->searched && options->effort >= step->effort &&
+    return step->searched && step->goal == options->goal && options->effort >= step->effort &&
            (!step->needs_permission || strings_has(&options->allowed, step->name));
 }
 

@@ -10,6 +10,7 @@
 #include "toolchain/bolt.h"
 #include "toolchain/census.h"
 #include "toolchain/journal.h"
+#include "toolchain/plugin/lipo.h"
 #include "toolchain/rewrite.h"
 
 #include <errno.h>
@@ -255,6 +256,7 @@ int launcher_run(const char *const *argv)
         return run_as_typed(&launch);
     }
     vary_link_order(&launch);
+    plugin_before_compile(&launch.cmdline, &launch.stage);
     struct attempt first = attempt_staged(&launch, 0);
     if (first.status == 0)
         return conclude_staged(&launch, &first);
