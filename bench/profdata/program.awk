@@ -37,6 +37,8 @@ BEGIN {
         exit
     for (p = 1; p < parts; p++)
         printf "extern step steps%d[];\n", p
+    # One site with thousands of targets is unlike any real program.
+    print "__attribute__((no_profile_instrument_function))"
     print "static void run(step *steps) {"
     printf "for (int i = 0; i < %d; i++)\n", functions
     print "for (int n = i % 3 == 2 ? 0 : rand() % (i % 50 ? 4 : 200); n; n--) steps[i](rand()); }"
