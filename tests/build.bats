@@ -122,6 +122,15 @@ END
     equals "$(./app)" clang
 }
 
+@test "OpenMP code keeps gcc's library, and the rest is still instrumented" {
+    enter_project make
+    printf '#include <omp.h>\nint team(void) { int n = 0;\n#pragma omp parallel\nn = omp_get_num_threads(); return n; }\n' >team.c
+    run -0 temper build --instrument -- sh -c 'make && gcc -fopenmp -c team.c && gcc -fopenmp main.o team.o libshapes.a -o app'
+    contains "$output" "1 command fell back: it uses another compiler's OpenMP library"
+    contains "$(readelf -d app)" libgomp
+    contains "$(nm app)" __llvm_profile
+}
+
 @test "-Werror fails exactly where the typed compiler would" {
     enter_project make
     write_recipe 'temper-recipe 1\ncompiler clang-22\nsteps thin\n'

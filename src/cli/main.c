@@ -7,19 +7,19 @@
 #include <signal.h>
 #include <stdlib.h>
 
-static int dispatch(const char *const *words)
+static int dispatch(const char *const *words, bool as_profdata)
 {
     if (!words[0]) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
     if (text_matches(words[0], LIST("--version", "-version"))) {
-        puts("temper " TEMPER_VERSION);
+        puts(as_profdata ? LLVM_STYLE_VERSION(TEMPER_VERSION) : "temper " TEMPER_VERSION);
         return EXIT_SUCCESS;
     }
     if (text_matches(words[0], LIST("help", "--help", "-help", "-h"))) {
         if (words[1])
-            return dispatch(LIST(words[1], "--help"));
+            return dispatch(LIST(words[1], "--help"), as_profdata);
         print_overview(stdout);
         return EXIT_SUCCESS;
     }
@@ -41,8 +41,9 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     if (is_launcher_name(path_name(words[0])))
         return launcher_run(words);
-    int status = dispatch(words + 1);
-    if (status == EXIT_USAGE && text_matches(path_name(words[0]), LIST("*llvm-profdata*")))
+    bool as_profdata = text_matches(path_name(words[0]), LIST("*llvm-profdata*"));
+    int status = dispatch(words + 1, as_profdata);
+    if (status == EXIT_USAGE && as_profdata)
         status = EXIT_FAILURE;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS)
         status = command_status(fail("cannot write to standard output: %m"));

@@ -64,3 +64,9 @@ void note_skipped(struct session *session, const char *what, const char *why)
             return;
     vec_push(&session->report.skipped, (struct report_skip){what, text_format("%s", why)});
 }
+
+void note_warning(struct session *session, const char *text)
+{
+    if (!strings_has(&session->report.warnings, text))
+        strings_add(&session->report.warnings, text);
+}

@@ -59,3 +59,5 @@ void print_failed_log(const struct session *session);
 
 /* Notes in the report, once, that something was left out. */
 void note_skipped(struct session *session, const char *what, const char *why);
+/* Adds a warning to the report, once. */
+void note_warning(struct session *session, const char *text);

@@ -38,8 +38,12 @@ static bool train_with_collector(struct session *session, struct process *proces
                     result.damage ? result.damage : "they crashed or were killed with SIGKILL");
     if (!result.written || lost > MOST_LOST)
         return fail("too much of the training was lost: %s", loss);
-    if (lost > 0 && !strings_has(&session->report.warnings, loss))
-        strings_add(&session->report.warnings, loss);
+    if (lost > 0)
+        note_warning(session, loss);
+    if (result.clash)
+        note_warning(session, text_format("left out of the profile: %s", result.clash));
+    if (result.values_dropped)
+        note_warning(session, "some call targets and sizes were not counted, for lack of counters");
     return true;
 }
 

@@ -27,6 +27,11 @@ bool is_cxx_name(const char *name)
     return text_matches(split_name(name).tool, LIST("c++", "g++", "clang++"));
 }
 
+bool is_gcc_name(const char *name)
+{
+    return !text_starts(split_name(name).tool, "clang");
+}
+
 bool is_compiler_name(const char *name)
 {
     struct tool_name parts = split_name(name);

@@ -45,5 +45,7 @@ struct strings compiler_default_hardening(void);
 /* Whether `name` is what builds call a C or C++ compiler: cc, g++-12, x86_64-linux-gnu-gcc... */
 bool is_compiler_name(const char *name);
 bool is_cxx_name(const char *name);
+/* "cc" and "c++" count as gcc. */
+bool is_gcc_name(const char *name);
 /* Those names that are on PATH, sorted. */
 struct strings compiler_names(void);

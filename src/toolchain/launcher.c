@@ -131,7 +131,8 @@ static struct attempt attempt(const char *const *command, const char *const *env
 static struct attempt attempt_staged(const struct launch *launch, unsigned options)
 {
     const struct stage *stage = &launch->stage;
-    struct strings command = {0}, env = stage->env;
+    struct strings command = {0};
+    options |= is_gcc_name(launch->name) ? REWRITE_FOR_GCC : 0;
     struct strings arguments = rewrite_arguments(stage, &launch->cmdline, options);
     strings_add(&command, is_cxx_name(launch->name) ? stage->compiler.cxx : stage->compiler.cc);
     if (launch->cmdline.had_response_file) { /* It may be too long for a command line. */
@@ -142,7 +143,7 @@ static struct attempt attempt_staged(const struct launch *launch, unsigned optio
     } else {
         strings_extend(&command, arguments.at);
     }
-    return attempt(command.at, env.at);
+    return attempt(command.at, stage->env.at);
 }
 
 static int conclude(const struct attempt *result)
@@ -249,8 +250,7 @@ int launcher_run(const char *const *argv)
     launch.cmdline = cmdline_parse(argv + 1);
     if (!concerns_stage(&launch.cmdline))
         return run_as_typed(&launch);
-    const char *obstacle =
-        rewrite_obstacle(&launch.stage, &launch.cmdline, is_cxx_name(launch.name));
+    const char *obstacle = rewrite_obstacle(&launch.stage, &launch.cmdline, launch.name);
     if (obstacle) {
         journal_fallback(launch.folder, launch.cmdline.sources.count, obstacle);
         return run_as_typed(&launch);

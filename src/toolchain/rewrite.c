@@ -47,19 +47,24 @@ static const char *const lenient_options[] = {
     NULL,
 };
 
-const char *rewrite_obstacle(const struct stage *stage, const struct cmdline *cmdline, bool cxx)
+const char *rewrite_obstacle(const struct stage *stage, const struct cmdline *cmdline,
+                             const char *typed)
 {
     if (cmdline->action == ACTION_ASSEMBLY)
         return "assembly was asked for";
     if (cmdline->instrumented)
         return "it has profile or coverage flags of its own";
-    if (cxx && !stage->compiler.cxx)
+    if (is_cxx_name(typed) && !stage->compiler.cxx)
         return text_format("%s has no C++ compiler", stage->compiler.name);
+    bool clang = stage->compiler.kind == COMPILER_CLANG;
+    /* The two compilers call different libraries. clang can link against gcc's. */
+    if (cmdline_has(cmdline, LIST("-fopenmp")) && clang == is_gcc_name(typed) &&
+        (cmdline->sources.count || !clang))
+        return "it uses another compiler's OpenMP library";
     /* clang would take these and ignore them. Distributions harden their programs through them. */
-    if (stage->compiler.kind == COMPILER_CLANG && cmdline_has(cmdline, LIST("-specs*", "--specs*")))
+    if (clang && cmdline_has(cmdline, LIST("-specs*", "--specs*")))
         return "it uses a gcc specs file";
-    if (stage->compiler.kind == COMPILER_CLANG &&
-        cmdline_has(cmdline, LIST("-m16", "-m32", "-mx32")))
+    if (clang && cmdline_has(cmdline, LIST("-m16", "-m32", "-mx32")))
         return "it is for another ABI than temper's runtime";
     return NULL;
 }
@@ -163,6 +168,9 @@ static void add_link_flags(const struct stage *stage, const struct cmdline *cmdl
         strings_extend(arguments, stage->linker.at);
     if (cmdline->relocatable)
         return;
+    if (options & REWRITE_FOR_GCC && stage->compiler.kind == COMPILER_CLANG &&
+        cmdline_has(cmdline, LIST("-fopenmp")))
+        strings_add(arguments, "-fopenmp=libgomp");
     if (cmdline_has(cmdline, LIST("-x*")))
         strings_extend(arguments, LIST("-x", "none"));
     strings_extend(arguments, stage->link.at);

@@ -7,10 +7,12 @@
 enum rewrite_option {
     REWRITE_LENIENT = 1,      /* no warning is an error */
     REWRITE_PLAIN_LINKER = 2, /* without the stage's linker and LTO */
+    REWRITE_FOR_GCC = 4,      /* the command was typed for gcc */
 };
 
-/* Why the stage's compiler must not take this command, or NULL. */
-const char *rewrite_obstacle(const struct stage *stage, const struct cmdline *cmdline, bool cxx);
+/* Why the stage's compiler must not take this command for the compiler named `typed`, or NULL. */
+const char *rewrite_obstacle(const struct stage *stage, const struct cmdline *cmdline,
+                             const char *typed);
 
 /* The arguments, without the compiler's name. `options` are of enum rewrite_option. */
 struct strings rewrite_arguments(const struct stage *stage, const struct cmdline *cmdline,
