@@ -1,5 +1,5 @@
 # The short way in. Meson describes the build; scripts/ holds the rest.
-PREFIX ?= /usr/local
+export PREFIX ?= /usr/local
 
 .PHONY: all demo test lint bench install clean
 
@@ -19,7 +19,7 @@ bench: all
 	@bench/run
 
 install: all
-	meson configure build --prefix '$(abspath $(PREFIX))'
+	meson configure build --prefix "$$(realpath -ms -- "$$PREFIX")"
 	meson install -C build --quiet
 
 clean:

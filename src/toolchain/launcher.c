@@ -110,11 +110,10 @@ static bool concerns_stage(const struct cmdline *cmdline)
 }
 
 /* Runs the command with its stderr held back: a failure may not be the last word. */
-static struct attempt attempt(const char *const *command, const char *const *env)
+static struct attempt attempt(const char *const *command)
 {
     struct attempt result = {0};
-    struct process process = {
-        .argv = command, .env = env, .stderr_fd = memfd_create("stderr", MFD_CLOEXEC)};
+    struct process process = {.argv = command, .stderr_fd = memfd_create("stderr", MFD_CLOEXEC)};
     if (!process_start(&process)) {
         buffer_printf(&result.messages, "temper: %s\n", failure_text());
     } else {
@@ -143,7 +142,7 @@ static struct attempt attempt_staged(const struct launch *launch, unsigned optio
     } else {
         strings_extend(&command, arguments.at);
     }
-    return attempt(command.at, stage->env.at);
+    return attempt(command.at);
 }
 
 static int conclude(const struct attempt *result)
@@ -184,7 +183,7 @@ static bool is_rejected_as_typed(const struct launch *launch, struct attempt *ve
         return false;
     struct strings command = typed_command(launch);
     strings_extend(&command, LIST("-fsyntax-only", "-Wno-unused-command-line-argument"));
-    *verdict = attempt(command.at, NULL);
+    *verdict = attempt(command.at);
     return verdict->status != 0;
 }
 
@@ -206,7 +205,7 @@ static int recover(const struct launch *launch, const struct attempt *first)
             return conclude_staged(launch, &next);
         }
     }
-    next = attempt(typed_command(launch).at, NULL);
+    next = attempt(typed_command(launch).at);
     if (next.status != 0) {
         conclude(first);
     } else {

@@ -25,7 +25,7 @@ static const struct member {
   lists[] = {
       MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),
       MEMBER(link_static), MEMBER(link_library), MEMBER(linker), MEMBER(dropped),
-      MEMBER(env),         MEMBER(tools),        MEMBER(census),
+      MEMBER(tools),       MEMBER(census),
 };
 
 static void *member_of(const struct stage *stage, const struct member *member)

@@ -15,7 +15,6 @@ struct stage {
     struct strings link_dynamic, link_static, link_library; /* on just one kind of link */
     struct strings linker;  /* choose the linker and LTO; a link that fails is tried without them */
     struct strings dropped; /* shell patterns: the user's options that are left out */
-    struct strings env;     /* "NAME=value", for the compiler */
 
     /* Pairs: the name of a link, and the program that it stands for instead of the one on PATH. */
     struct strings tools;

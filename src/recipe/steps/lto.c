@@ -21,9 +21,8 @@ static void add_lto(const struct compiler *compiler, struct stage *stage, const 
     /* binutils would read the bitcode with the plugin of whichever LLVM it finds first. */
     for (const char *const *tool = LIST("ar", "ranlib", "nm"); *tool; tool++) {
         const char *program = compiler_tool(compiler, text_format("llvm-%s", *tool));
-        if (program)
-            strings_extend(&stage->tools,
-                           LIST(*tool, program, text_format("gcc-%s", *tool), program));
+        for (const char *const *maker = LIST("", "gcc-", "llvm-"); program && *maker; maker++)
+            strings_extend(&stage->tools, LIST(text_format("%s%s", *maker, *tool), program));
     }
 }
 
