@@ -11,6 +11,7 @@ enum { COMPRESSION_LEVEL = 4 };
 struct writer {
     struct sample_profile *profile;
     const struct sample_format *format;
+    struct sample_summary summary;
     name_vec names, contexts;
     entry_vec scratch;
     const struct sample_function *bad_line; /* one whose line no reader would take */
@@ -92,7 +93,7 @@ static void put_function(struct writer *writer, const struct sample_function *fu
 
 static void put_summary(struct writer *writer)
 {
-    struct sample_summary summary = sample_summarise(writer->profile);
+    struct sample_summary summary = writer->summary;
     put(writer, summary.figures.total);
     put(writer, summary.figures.max_count);
     put(writer, summary.figures.max_first);
@@ -310,7 +311,8 @@ static void print_header(struct printer *out, const section_table *table)
 bool binary_write(struct printer *out, struct sample_profile *profile,
                   const struct sample_format *format)
 {
-    struct writer writer = {profile, format, .names = number_names(profile, format->vtables)};
+    struct writer writer = {profile, format, .summary = sample_summarise(profile)};
+    writer.names = number_names(profile, format->vtables);
     if (format->encoding == SAMPLE_EXTBINARY)
         add_sections(&writer);
     else

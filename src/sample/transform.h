@@ -9,7 +9,7 @@ struct sample_summary {
     struct summary_cutoff cutoffs[SUMMARY_CUTOFFS];
 };
 
-/* As LLVM's: the contexts of one function count as their sum. */
+/* As LLVM's: the contexts of one function count as their sum. Overwrites the names' `index`. */
 struct sample_summary sample_summarise(const struct sample_profile *profile);
 /* The least count among those that make up `cutoff` millionths of the total. */
 uint64_t summary_threshold(const struct sample_summary *summary, uint64_t cutoff);

@@ -1,0 +1,7 @@
+// layers: base profile sample
+#include "samples.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    return binary_recognised(bytes, size) ? fuzz_samples(bytes, size) : -1;
+}
