@@ -11,7 +11,7 @@ mkdir -p build/bench/distro
 cd build/bench/distro
 
 tcc_plan "${STEPS:-pgo,thin}" -O2
-for package in time xxhash; do
+for package in bzip2 zip; do
     tcc_plan_add time "$package"
 done
 echo 'rounds 100' >>plan

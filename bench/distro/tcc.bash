@@ -21,7 +21,7 @@ tcc_plan() {
     cp "$TCC_PLAN_FILES/tcc.spec" .
     printf '%s\n' 'temper-plan 1' "toolchain tcc.spec OPTIMIZE=$2" 'cc tcc -B{root}/usr/lib/tcc' \
         'compiler clang-22' "steps $1" >plan
-    for package in tree ncompress ed; do
+    for package in tree ncompress figlet; do
         tcc_plan_add train "$package"
     done
 }

@@ -1,13 +1,58 @@
 /* The engine that builds on this machine, one package after another. */
+#include "base/folder.h"
 #include "base/path.h"
 #include "distro/builder.h"
 #include "distro/merge_package.h"
 #include "distro/root.h"
+#include "recipe/in_place.h"
+#include "toolchain/bolt.h"
 
-/* strip damages a program that BOLT has laid out. */
-static bool relinks(const struct plan *plan)
+/* Where the programs of a toolchain package write when BOLT has instrumented them. */
+static const char *gathered_folder(const struct run *run, const struct source *source)
 {
-    return plan->trainings.at[plan->trainings.count - 1]->training == TRAINING_FILES;
+    return path_join(build_folder(&run->workspace, "toolchain", source),
+                     IN_PLACE_FOLDER "/gathered");
+}
+
+static const char *layout_folder(const struct lesson *lesson, const struct source *source)
+{
+    return text_format("%s/layout/%s", lesson->job.folder, source->label);
+}
+
+/* Empties the folders that BOLT's programs write to. If `lesson` is given, it first gets what they
+ * hold, merged: every process leaves a large file. */
+static bool take_layouts(const struct run *run, const struct lesson *lesson)
+{
+    for (size_t i = 0; !run->workspace.dry && i < run->plan.toolchain.count; i++) {
+        const struct source *source = &run->plan.toolchain.at[i];
+        const char *gathered = gathered_folder(run, source);
+        if ((lesson &&
+             !bolt_merge_profiles(&run->plan.bootstrap, gathered, layout_folder(lesson, source))) ||
+            !folder_renew(gathered))
+            return false;
+    }
+    return true;
+}
+
+/* Hands the lessons' layouts back to `temper build`, under names such as the programs' own. */
+static bool return_layouts(const struct run *run, const struct training *training)
+{
+    for (size_t i = 0; !run->workspace.dry && i < run->plan.toolchain.count; i++) {
+        const struct source *source = &run->plan.toolchain.at[i];
+        for (size_t number = 0; number < training->count; number++) {
+            const struct lesson *lesson = &training->lessons[number];
+            struct strings files = {0};
+            if (lesson->job.token &&
+                !job_find(&lesson->job, layout_folder(lesson, source), LIST("*.fdata"), &files))
+                return false;
+            for (size_t file = 0; file < files.count; file++)
+                if (!job_link(&lesson->job, files.at[file],
+                              text_format("%s/%s.%zu.fdata", gathered_folder(run, source),
+                                          path_name(files.at[file]), number)))
+                    return false;
+        }
+    }
+    return true;
 }
 
 static struct build toolchain_build(const struct run *run, const struct toolchain_stage *stage,
@@ -28,7 +73,8 @@ static struct build toolchain_build(const struct run *run, const struct toolchai
     } else {
         build.wrapper = plan_temper_build(&run->plan, path_self(), stage->training, profile).at;
         build.with_clang = true;
-        build.unstripped = profile && relinks(&run->plan);
+        /* strip would damage what BOLT has instrumented. */
+        build.unstripped = stage->training && stage->training->training == TRAINING_FILES;
     }
     return build;
 }
@@ -69,11 +115,12 @@ static bool teach(const struct run *run, const struct root *root, const struct t
         .with_clang = plan_trains_clang(&run->plan),
         .with_profile_package = training->step->training == TRAINING_COUNTERS,
     };
-    if (!job_begin(job, "building") ||
+    if (!job_begin(job, "building") || (!build.with_profile_package && !take_layouts(run, NULL)) ||
         !root_intercept(job, root, path_join(build.folder, "bin"), NULL, &env))
         return false;
     build.env = env.at;
-    if (!build_package(job, &build) || (build.with_profile_package && !lesson_unpack(lesson)))
+    if (!build_package(job, &build) ||
+        !(build.with_profile_package ? lesson_unpack(lesson) : take_layouts(run, lesson)))
         return job_give_up(job);
     return job_remove(job, build.folder) && job_finish(job);
 }
@@ -96,7 +143,8 @@ static bool train(const struct run *run, const struct product *toolchain, struct
             !teach(run, &root, training, lesson))
             return false;
     }
-    return true;
+    return training->step->training != TRAINING_FILES ||
+           (take_layouts(run, NULL) && return_layouts(run, training));
 }
 
 static bool merge(const struct run *run, const struct training *training,

@@ -231,6 +231,7 @@ static bool read_steps(struct plan *plan)
         return false;
     if (recipe.compiler.kind != COMPILER_CLANG)
         return fail("the toolchain must be built with clang, not '%s'", recipe.compiler.name);
+    plan->bootstrap = recipe.compiler;
     return recipe_check(&recipe);
 }
 

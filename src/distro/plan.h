@@ -16,6 +16,7 @@ struct plan {
 
     /* For `temper build`; either may be NULL. */
     const char *compiler, *steps;
+    struct compiler bootstrap; /* what `compiler` is here; only if this machine will use it */
     /* The steps that need a build and a training of their own, the profile's first. */
     VEC(const struct step *) trainings;
 

@@ -15,7 +15,8 @@ const char *root_folder(const struct run *run, const char *stage)
 bool root_unpack(const struct run *run, const char *stage, const struct product *packages)
 {
     struct job job;
-    return job_open(&job, &run->workspace, "toolchains", stage, job_inputs(LIST(stage), packages)) &&
+    return job_open(&job, &run->workspace, "toolchains", stage,
+                    job_inputs(LIST(stage), packages)) &&
            (job_is_over(&job) ||
             (job_begin(&job, "unpacking") &&
              job_unpack(&job, packages->packages.at, root_folder(run, stage)) && job_finish(&job)));

@@ -8,7 +8,7 @@ load helpers
     source "$ROOT/bench/distro/tcc.bash"
     tcc_plan pgo -O1
     run -0 temper distro run plan
-    equals "$(report '.training[0].packages[] | select(.share > 0.01).name')" "tree ncompress ed"
+    equals "$(report '.training[0].packages[] | select(.share > 0.01).name')" "tree ncompress figlet"
     contains "$(<temper-distro/logs/optimized-tcc.log)" "100.0% of the profile's counts match"
 
     unpack "$(report '.toolchain[0]')" root
