@@ -33,9 +33,10 @@ ninja -C build %{?_smp_mflags}
 
 %install
 meson install -C build --no-rebuild --destdir %{buildroot}
+install -D -m 644 -t %{buildroot}%{_datadir}/licenses/temper LICENSE
 
 %files
-%license LICENSE
+%license %{_datadir}/licenses/temper
 %{_bindir}/temper
 %{_prefix}/lib/temper
 %{_mandir}/man1/temper.1*

@@ -43,7 +43,9 @@ corpus_build() {
     compiler=${compiler/clang/clang++}
     for name in c++ g++; do corpus_wrap "$tools/$name" "${compiler/gcc/g++}" "$@"; done
     if [[ $compiler == clang* ]]; then
-        for name in ar ranlib nm; do corpus_wrap "$tools/$name" "${compiler/clang++/llvm-$name}"; done
+        for name in {,llvm-}{ar,ranlib,nm}; do # Meson prefers llvm-ar, of whatever version.
+            corpus_wrap "$tools/$name" "${compiler/clang++/llvm-${name#llvm-}}"
+        done
     fi
     (cd "$tree" && CCACHE_DISABLE=1 PATH=$tools:$PATH sh -c "$BUILD") >"$tree/build.log" 2>&1 ||
         { tail -n 20 "$tree/build.log" >&2 && return 1; }
