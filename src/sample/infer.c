@@ -9,9 +9,10 @@
 
 #include <math.h>
 
-double P[64] = {30,     0.455, 1,     0.5, 0.909, 0.455, 1,     2,    1,   0.467, 0.388, 3,
-                3.97,   0.455, 0.161, 0.3, 0.7,   0.903, 0.496, 1.26, 0.7, 0.02,  0.15,  0.0455,
-                0.0875, 0.03,  0.002, 3,   12.4,  2,     10,    20,   3,   0.02,  1,     0.001};
+double P[64] = {30,    0.455, 1,    0.5,    0.909,  0.455, 1,     2,     1,     0.467,
+                0.388, 3,     3.97, 0.455,  0.161,  0.3,   0.7,   0.903, 0.496, 1.26,
+                0.7,   0.02,  0.15, 0.0455, 0.0875, 0.03,  0.002, 3,     12.4,  2,
+                10,    20,    3,    0.02,   1,      0.001, 0.5};
 
 /* A routine that may have run. */
 struct subject {
@@ -122,6 +123,13 @@ static void add_indirect_links(struct inference *inference)
     }
 }
 
+static int by_call(const void *a, const void *b)
+{
+    const struct link *x = a, *y = b;
+    int order = address_order(&x->call->address, &y->call->address);
+    return order ? order : address_order(&x->callee->routine->start, &y->callee->routine->start);
+}
+
 static void start_subject(struct inference *inference, struct subject *subject)
 {
     const double priors[] = {[EDGE_ONLY] = P[21], [EDGE_FALL] = P[22], [EDGE_TAKEN] = P[23],
@@ -164,6 +172,26 @@ static void share_entries(struct inference *inference)
     }
 }
 
+/* The links of one call instruction. */
+struct site {
+    size_t end;
+    double count, samples;
+};
+
+static struct site site_at(const struct inference *inference, size_t first)
+{
+    struct site site = {.end = first};
+    const struct link *links = inference->links.at;
+    for (; site.end < inference->links.count && links[site.end].call == links[first].call;
+         site.end++) {
+        const struct link *link = &links[site.end];
+        site.count += link->count;
+        if (link->count)
+            site.samples += link->callee->samples * link->count / block_count(link->callee, WORLD);
+    }
+    return site;
+}
+
 static void exchange_evidence(struct inference *inference)
 {
     share_entries(inference);
@@ -172,12 +200,15 @@ static void exchange_evidence(struct inference *inference)
         struct subject *subject = &inference->subjects[i];
         subject->evidence.count = subject->own_evidence;
     }
-    for (size_t i = 0; i < links; i++) {
+    for (size_t i = 0, next; i < links; i = next) {
         const struct link *link = &inference->links.at[i];
-        double entries = block_count(link->callee, WORLD);
-        if (link->call->operation != OP_INDIRECT_CALL && entries)
-            add_evidence(link->caller, link->call->block, link->count,
-                         fmin(P[31], link->callee->samples / entries), P[28]);
+        struct site site = site_at(inference, i);
+        next = site.end;
+        /* An indirect call may have targets in other files, which are not seen. */
+        if (site.count && (link->call->operation != OP_INDIRECT_CALL ||
+                           site.count > P[36] * block_count(link->caller, link->call->block)))
+            add_evidence(link->caller, link->call->block, site.count,
+                         fmin(P[31], site.samples / site.count), P[28]);
     }
     for (size_t i = 0; i < inference->program->routines.count; i++) {
         struct subject *subject = &inference->subjects[i];
@@ -207,11 +238,14 @@ static uint64_t whole_count(double count, double scale)
 static void publish(struct inference *inference, double scale)
 {
     share_entries(inference);
+    struct site site = {0};
     for (size_t i = 0; i < inference->links.count; i++) {
         const struct link *link = &inference->links.at[i];
+        if (i == site.end)
+            site = site_at(inference, i);
         double count = block_count(link->caller, link->call->block);
         if (link->call->operation == OP_INDIRECT_CALL)
-            count = fmin(count, link->count);
+            count = link->count * fmin(1, count / site.count);
         struct call call = {link->call->address, link->callee->routine, whole_count(count, scale)};
         if (call.count)
             vec_push(&link->caller->routine->calls, call);
@@ -243,6 +277,7 @@ struct fit count_from_samples(struct program *program, const module_vec *modules
         if (inference.subjects[i].samples)
             start_subject(&inference, &inference.subjects[i]);
     add_indirect_links(&inference);
+    vec_sort(&inference.links, by_call);
     estimate_all(&inference);
     for (int round = 1; round < P[27]; round++) {
         exchange_evidence(&inference);

@@ -15,6 +15,11 @@ void sample_flags_for_recording(struct sample_compiler compiler, struct strings 
 void sample_flags_for_use(struct sample_compiler compiler, const char *profile,
                           struct strings *flags);
 
+/* Appends the flags that go before the user's own, so that a -g of theirs wins. `profile` is NULL
+ * for the build that is sampled. */
+void sample_default_flags(struct sample_compiler compiler, const char *profile,
+                          struct strings *flags);
+
 /* Whether the kernel lets this user sample; the failure says what to change. */
 bool sample_recording_allowed(void);
 
