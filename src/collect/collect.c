@@ -25,7 +25,7 @@
 enum { BATCH_MAX_FILES = 20000 };
 
 /* Between looks at the folder: while the command is paused, after a find, and at most. */
-static const double PAUSED_NAP = 0.001, BUSY_NAP = 0.005, IDLE_NAP = 0.1;
+static const double PAUSED_NAP = 0.002, BUSY_NAP = 0.01, IDLE_NAP = 0.1;
 /* For a command that was told to end, and for a writer that is not the command's. */
 static const double PATIENCE_SECONDS = 5;
 
@@ -83,19 +83,28 @@ static void merge_file(struct collector *collector, const struct raw_file *file)
         count_damage(collector, strerror(file->error));
         return;
     }
+    struct collect_result *result = collector->result;
+    uint64_t lost_before = merger_totals(collector->merger).lost_bytes;
     struct merge_verdict verdict = merger_add_fd(collector->merger, file->fd, file->path, 1);
     if (verdict.outcome == MERGE_EMPTY) {
         tally->empty++;
-    } else if (verdict.outcome == MERGE_ADDED) {
-        tally->merged++;
-        tally->raw_bytes += file->size;
-        if (verdict.note_count && !collector->result->clash)
-            collector->result->clash =
-                text_format("'%s': %s", verdict.notes->function ? verdict.notes->function : "*",
-                            verdict.notes->cause);
-    } else {
-        count_damage(collector, verdict.note_count ? verdict.notes->cause : verdict.cause);
+        return;
     }
+    if (verdict.outcome != MERGE_ADDED && verdict.outcome != MERGE_PARTIAL) {
+        count_damage(collector, verdict.cause);
+        return;
+    }
+    tally->merged++;
+    tally->raw_bytes += file->size;
+    if (!verdict.note_count)
+        return;
+    result->partial++;
+    result->partial_loss +=
+        (double)(merger_totals(collector->merger).lost_bytes - lost_before) / (double)file->size;
+    const struct merge_note *first = verdict.notes;
+    if (!result->clash)
+        result->clash = first->function ? text_format("'%s': %s", first->function, first->cause)
+                                        : text_format("%s", first->cause);
 }
 
 static bool merge_round(struct collector *collector, enum readiness readiness)
@@ -114,9 +123,7 @@ static bool merge_round(struct collector *collector, enum readiness readiness)
         merge_file(collector, &file);
         ok = spool_hold(spool, &file);
         tell_throttle(collector);
-        /* The last files need no batch: they are deleted once the output is written. */
-        if (ok && readiness == READY_IF_WRITTEN &&
-            (spool->held_bytes > collector->cap / 4 || spool->held_files >= BATCH_MAX_FILES))
+        if (ok && spool->held_files >= BATCH_MAX_FILES)
             ok = save_batch(collector);
     }
     closedir(listing);
@@ -135,18 +142,20 @@ static bool recover(struct collector *collector)
             return fail_hint("remove '%s' to start afresh", spool->folder);
         }
     }
-    if (!merge_round(collector, READY_IF_WRITTEN))
+    if (!merge_round(collector, READY_IF_WRITTEN) || (spool->held_files && !save_batch(collector)))
         return false;
     collector->result->recovered = spool->tally.merged;
     return true;
 }
 
-static bool relieve_throttle(struct collector *collector)
+/* Saves a batch in time for the command not to be paused, or at once if it is. */
+static bool make_room(struct collector *collector)
 {
-    if (collector->spool.held_bytes)
-        return save_batch(collector);
-    if (!collector->found)
-        collector->throttle->idle_rounds++;
+    bool paused = collector->throttle->paused;
+    if (collector->spool.held_bytes > (paused ? 0 : collector->cap / 3) && !save_batch(collector))
+        return false;
+    if (paused)
+        throttle_wake(collector->throttle, !collector->found);
     return true;
 }
 
@@ -164,8 +173,7 @@ static bool merge_until_exit(struct collector *collector, struct process *proces
 {
     double nap = BUSY_NAP;
     while (!process_wait(process, collector->throttle->paused ? PAUSED_NAP : nap)) {
-        if (!merge_round(collector, READY_IF_WRITTEN) ||
-            (collector->throttle->paused && !relieve_throttle(collector))) {
+        if (!merge_round(collector, READY_IF_WRITTEN) || !make_room(collector)) {
             /* Stopped processes cannot act on a signal. */
             kill(collector->throttle->pid, SIGTERM);
             end_command(process);
@@ -287,7 +295,8 @@ bool collect_run(struct process *process, const struct collect_options *options,
 double collect_lost_share(const struct collect_result *result)
 {
     uint64_t lost = result->empty + result->damaged;
-    return lost ? (double)lost / (double)(lost + result->merged) : 0;
+    uint64_t all = lost + result->merged;
+    return all ? ((double)lost + result->partial_loss) / (double)all : 0;
 }
 
 void collect_warn(const struct collect_result *result)
@@ -302,7 +311,8 @@ void collect_warn(const struct collect_result *result)
              result->damage ? "; the first: " : " in an earlier run",
              result->damage ? result->damage : "");
     if (result->clash)
-        warn("some functions could not be added up; the first is %s", result->clash);
+        warn("lost a part of %" PRIu64 " of %" PRIu64 " raw profiles: damaged; the first: %s",
+             result->partial, all, result->clash);
     if (result->values_dropped)
         warn("a program ran out of value-profile counters, so some call targets are missing");
     if (result->doubt)

@@ -27,7 +27,9 @@ struct collect_result {
     uint64_t damaged;      /* cut short, corrupt, or of another kind than the rest */
     const char *damage;    /* why the first damaged file was refused, or NULL */
     bool values_dropped;   /* a program ran out of value-profile counters */
-    const char *clash;     /* the first function that differed between files, and how; or NULL */
+    uint64_t partial;      /* of the merged ones: some functions or values had to be dropped */
+    double partial_loss;   /* the dropped parts, in whole files */
+    const char *clash;     /* the first dropped function, and why; or NULL */
     const char *doubt;     /* why the inferred version of the output may be wrong, or NULL */
     uint64_t raw_bytes;    /* of all merged files */
     uint64_t peak_disk;    /* the most bytes that raw files took at one time */
@@ -43,7 +45,7 @@ struct collect_result {
 bool collect_run(struct process *process, const struct collect_options *options,
                  struct collect_result *result);
 
-/* The share of raw files that were empty or damaged, from 0 to 1. */
+/* The share of the raw files that was lost, whole or in part, from 0 to 1. */
 double collect_lost_share(const struct collect_result *result);
 
 /* Prints one warning for each kind of loss in the result. */

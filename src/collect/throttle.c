@@ -124,12 +124,13 @@ static bool await_room(const struct throttle *throttle, const char *folder, uint
 {
     uint64_t idle = throttle->idle_rounds;
     while (disk_use(throttle, folder) > wanted && throttle->idle_rounds < idle + 2)
-        if (!nap(0.002, SIGTERM))
+        if (!nap(LONGEST_NAP, SIGURG))
             return false;
     return true;
 }
 
-/* Half the cap is left for what gets written before the command has stopped. */
+/* The command is paused at half the cap. A quarter more may be written before that is seen, and the
+ * last quarter before it has stopped. */
 static void watch(struct throttle *throttle, const char *folder, uint64_t cap, pid_t collector)
 {
     struct family family = {0};
@@ -140,7 +141,8 @@ static void watch(struct throttle *throttle, const char *folder, uint64_t cap, p
         unfinished = used < unfinished ? used : unfinished;
         uint64_t limit = unfinished > cap / 4 ? unfinished + cap / 4 : cap / 2;
         if (used <= limit) {
-            going = await_writes(folder, (double)(limit - used) / rate);
+            uint64_t room = limit + cap / 4 - used;
+            going = await_writes(folder, (double)room / rate);
             continue;
         }
         double started = clock_seconds();
@@ -192,6 +194,12 @@ struct throttle *throttle_start(const char *folder, uint64_t cap)
     }
     throttle->pid = pid;
     return throttle;
+}
+
+void throttle_wake(struct throttle *throttle, bool idle)
+{
+    throttle->idle_rounds += idle;
+    kill(throttle->pid, SIGURG);
 }
 
 double throttle_end(struct throttle *throttle)

@@ -12,7 +12,7 @@
 struct throttle {
     /* Set by the merger. */
     _Atomic uint64_t held_bytes;  /* of raw files outside the watched folder */
-    _Atomic uint64_t idle_rounds; /* raised whenever it finds nothing that it can delete */
+    _Atomic uint64_t idle_rounds; /* see throttle_wake() */
 
     _Atomic bool paused;
     _Atomic uint64_t paused_microseconds;
@@ -21,5 +21,7 @@ struct throttle {
 
 /* Watches `folder`. What it stops are all the caller's other descendants. NULL on failure. */
 struct throttle *throttle_start(const char *folder, uint64_t cap);
+/* Has a paused throttle look again. `idle` says that the merger has found nothing to delete. */
+void throttle_wake(struct throttle *throttle, bool idle);
 /* Returns the seconds for which the command was stopped. */
 double throttle_end(struct throttle *throttle);

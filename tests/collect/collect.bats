@@ -212,3 +212,15 @@ fill_disk() {
     contains "$output" "No space left on device"
     equals "$(calls out.profdata work)" 109
 }
+
+@test "one damaged function is named, and the rest of its file is kept" {
+    LLVM_PROFILE_FILE=raw ./app 77777
+    # 77777 is 0x12fd1. The last counter with that value gets a top byte that no real count has.
+    local at
+    at=$(LC_ALL=C grep -obUaP '\xd1\x2f\x01\x00{5}' raw | tail -n 1 | cut -d: -f1)
+    printf '\x7f' | dd of=raw bs=1 seek=$((at + 7)) conv=notrunc status=none
+    # shellcheck disable=SC2016
+    run -0 collect -- sh -c 'cp raw "${LLVM_PROFILE_FILE%/*}"'
+    contains "$output" "lost a part of 1 of 1 raw profiles: damaged; the first: '"
+    equals "$(calls out.profdata work)" 77777
+}
