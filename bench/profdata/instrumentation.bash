@@ -26,7 +26,8 @@ make_profiles() (
     "$LLVM" merge raw/[1-5].profraw -o a.profdata
     "$LLVM" merge raw/[6-9].profraw -o b.profdata
     "$LLVM" merge --text a.profdata -o a.proftext
-    awk -v traces="$5" -v functions="$6" -f "$ROOT/bench/profdata/traces.awk" | "$LLVM" merge - -o traces.profdata
+    awk -v traces="$5" -v functions="$6" -f "$ROOT/bench/profdata/traces.awk" >traces.proftext
+    "$LLVM" merge traces.proftext -o traces.profdata
     touch "done"
 )
 

@@ -22,6 +22,7 @@ struct description {
     struct name build_id;
     uint64_t counters_address, counters_size;
     uint64_t bitmap_address;
+    bool big_endian;
 
     struct table seen; /* the counters' offsets: several units may describe one function */
     uint64_t warnings, max_warnings;
@@ -83,16 +84,22 @@ static bool read_sections(struct description *description, Elf *elf, const struc
     return names_unpack(&description->names, names.bytes, names.size);
 }
 
-static uint64_t variable_address(Dwarf_Die *variable)
+/* Decodes the one operation itself: dwarf_getlocation() would cache each in a tree. */
+static uint64_t variable_address(Dwarf_Die *variable, bool big_endian)
 {
     Dwarf_Attribute location, indexed;
-    Dwarf_Op *operations;
-    size_t count;
+    Dwarf_Block block;
     if (!dwarf_attr(variable, DW_AT_location, &location) ||
-        dwarf_getlocation(&location, &operations, &count) != 0 || !count)
+        dwarf_formblock(&location, &block) != 0 || !block.length)
         return 0;
-    Dwarf_Addr address = operations->atom == DW_OP_addr ? operations->number : 0;
-    if (!address && dwarf_getlocation_attr(&location, operations, &indexed) == 0)
+    struct cursor in = {block.data + 1, block.data + block.length, false};
+    Dwarf_Op operation = {.atom = block.data[0]};
+    if (operation.atom == DW_OP_addr && (block.length == 5 || block.length == 9))
+        return raw_word(&(struct raw_shape){.big_endian = big_endian}, in.at, block.length - 1);
+    Dwarf_Addr address = 0;
+    operation.number = cursor_uleb(&in);
+    if ((operation.atom == DW_OP_addrx || operation.atom == DW_OP_GNU_addr_index) &&
+        dwarf_getlocation_attr(&location, &operation, &indexed) == 0)
         dwarf_formaddr(&indexed, &address);
     return address;
 }
@@ -117,19 +124,17 @@ static void read_counters_variable(struct description *description, Dwarf_Die *v
         else if (text_equal(key, "Num Counters"))
             dwarf_formudata(&value, &count);
     }
-    uint64_t address = variable_address(variable);
+    uint64_t address = variable_address(variable, description->big_endian);
     if (!address || address == UINT64_MAX) /* discarded by the linker */
         return;
-    if (!name || !has_hash || !count || count > UINT32_MAX ||
+    if (!name || !*name || !has_hash || !count || count > UINT32_MAX ||
         address - description->counters_address >= description->counters_size) {
         if (++description->warnings <= description->max_warnings || !description->max_warnings)
             warn("'%s': left out '%s': its debug info is incomplete", description->path,
                  dwarf_diename(variable));
-    } else if (add_function(description,
-                            (struct raw_function){.name_hash = name_hash(name, strlen(name)),
-                                                  .hash = hash,
-                                                  .counter_offset = address,
-                                                  .counter_count = (uint32_t)count})) {
+    } else if (add_function(description, (struct raw_function){.hash = hash,
+                                                               .counter_offset = address,
+                                                               .counter_count = (uint32_t)count})) {
         buffer_add(&description->names, name, strlen(name) + 1);
     }
 }
@@ -148,6 +153,19 @@ static void read_scope(struct description *description, Dwarf_Die *scope, unsign
     }
 }
 
+/* There is one name for each function. */
+static void hash_names(struct description *description)
+{
+    size_t count;
+    struct name *names = names_split(&description->names, &count);
+    uint64_t *hashes = xmalloc(count * sizeof *hashes);
+    name_hash_many(names, count, hashes);
+    for (size_t i = 0; i < count; i++)
+        description->functions.at[i].name_hash = hashes[i];
+    free(hashes);
+    free(names);
+}
+
 static bool read_dwarf(struct description *description, Elf *elf)
 {
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
@@ -158,6 +176,7 @@ static bool read_dwarf(struct description *description, Elf *elf)
     for (uint8_t type; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &top, &split) == 0;)
         read_scope(description, type == DW_UT_skeleton && split.addr ? &split : &top, 0);
     dwarf_end(dwarf);
+    hash_names(description);
     if (description->max_warnings && description->warnings > description->max_warnings)
         warn("'%s': left out %" PRIu64 " more", description->path,
              description->warnings - description->max_warnings);
@@ -174,6 +193,7 @@ static bool read_elf(struct description *description, Elf *elf, const struct raw
         description->bitmap_address = header.sh_addr;
     if (!find_section(elf, "__llvm_prf_cnts", &header))
         return fail("it is not instrumented: it has no section __llvm_prf_cnts");
+    description->big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB;
     description->counters_address = header.sh_addr;
     description->counters_size = header.sh_size;
     const void *id;

@@ -3,6 +3,7 @@ sources += files(
   '../base/input.c',
   '../base/printer.c',
   '../base/zlib.c',
+  '../sample/supplement.c',
   'buckets.c',
   'correlate.c',
   'indexed_read.c',

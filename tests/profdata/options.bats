@@ -123,7 +123,7 @@ sizes() {
 }
 
 @test "options that are not implemented are refused by name" {
-    for option in --debuginfod --memprof-version=3 --supplement-instr-with-sample=b --profiled-binary=b --gcc; do
+    for option in --debuginfod --memprof-version=3 --profiled-binary=b --gcc; do
         run -1 temper merge "$option" a -o out
         contains "$output" "'${option%=*}'"
     done
@@ -142,4 +142,16 @@ sizes() {
     equals "$(jq -c '[.functions_only_in_test, (.edges.overlap * 23 | round), .functions[0].name]' json)" '[2,7,"f"]'
     run -0 temper overlap --demangle --function g b b
     contains "$output" "Function: ns::g(int)"
+}
+
+@test "samples raise the counts of functions that training left cold" {
+    { echo :ir && record busy 1 900000 50000 20 && record scaled 2 2 3 1 && record 'a.c;zeros' 3 0 0 1 0 &&
+        record warm 4 1 2 3 && record unseen 5 1 1 1 && record tiny 6 1; } >counts
+    printf '%s\n' scaled:9000:10 ' 1: 5000' ' 2: zeros:4000' '  1: 4000' tiny:900:1 ' 1: 900' warm:9:1 ' 1: 9' >samples
+    words=(merge --text --supplement-instr-with-sample samples --suppl-min-size-threshold 2
+        --instr-prof-cold-threshold 5 counts)
+    llvm-profdata-22 "${words[@]}" -o expected
+    temper "${words[@]}" -o found
+    diff expected found
+    equals "$(counts found scaled)" "100000, 150000, 50000"
 }

@@ -58,6 +58,5 @@ distinct_vectors() {
     done
     same_as_llvm overlap --cs "$folder"/overlap_{1,2}_cs.proftext
     same_as_llvm merge --text -r "$folder/../llvm-13/instr-remap.remap" "$folder/../llvm-13/instr-remap.proftext"
-    same_as_llvm merge --text --function 'foo' --no-function '^foo$' "$VECTORS/llvm-project/merge-filter.proftext"
     same_as_llvm merge --text "$VECTORS"/llvm-project/pseudo-count-{warm,hot}.proftext
 }

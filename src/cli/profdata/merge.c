@@ -7,6 +7,7 @@
 #include "profile/remap.h"
 #include "profile/write.h"
 #include "sample/commands.h"
+#include "sample/supplement.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,6 +41,11 @@ static const struct option options[] = {
     {"temporal-profile-max-trace-length", "N", "functions to keep in each (default: 10000)", NULL},
     {"keep-vtable-symbols", NULL, "store the names of vtables", NULL},
     {"write-prev-version", NULL, "write indexed version 11", NULL},
+    {"supplement-instr-with-sample", "FILE",
+     "raise the counts of functions that these samples show as warm", NULL},
+    {"zero-counter-threshold", "SHARE", "but drop them if more are zero (default: 0.7)", NULL},
+    {"suppl-min-size-threshold", "N", "skip those with fewer counters (default: 10)", NULL},
+    {"instr-prof-cold-threshold", "N", "and those with a count above N", NULL},
 
     {"compress-all-sections", NULL, "sample: compress the extensible encoding", NULL},
     {"use-md5", NULL, "sample: store names as hashes", NULL},
@@ -56,10 +62,6 @@ static const struct option options[] = {
     {"output-size-limit", "BYTES", "sample: leave out cold functions to fit", NULL},
 
     {"debuginfod", NULL, NULL, NULL},
-    {"supplement-instr-with-sample", "FILE", NULL, NULL},
-    {"zero-counter-threshold", "RATIO", NULL, NULL},
-    {"suppl-min-size-threshold", "N", NULL, NULL},
-    {"instr-prof-cold-threshold", "N", NULL, NULL},
     {"profiled-binary", "FILE", NULL, NULL},
     {"memprof-version", "N", NULL, NULL},
     {"memprof-full-schema", NULL, NULL, NULL},
@@ -91,7 +93,9 @@ static unsigned llvm_major(const struct args *args)
 
 static bool merge_samples(const struct args *args, const struct merge_inputs *inputs)
 {
-    refuse_options(args, LIST("debug-info", "binary-file", "debug-file-directory", "correlate"),
+    refuse_options(args,
+                   LIST("debug-info", "binary-file", "debug-file-directory", "correlate",
+                        "supplement-instr-with-sample"),
                    "is for instrumentation profiles");
     struct sample_input *files = forever_alloc(inputs->files.count * sizeof *files);
     for (size_t i = 0; i < inputs->files.count; i++)
@@ -230,6 +234,28 @@ static unsigned choose_version(const struct args *args, const struct profile *pr
     return version;
 }
 
+static bool supplement(const struct args *args, struct profile *profile)
+{
+    struct supplement_options chosen = {
+        .samples = args_value(args, "supplement-instr-with-sample"),
+        .discriminator_bits = discriminator_bits(args),
+        .zero_share = args_decimal(args, "zero-counter-threshold", 0.7),
+        .least_counters = args_count(args, "suppl-min-size-threshold", 10),
+        .cold_count = args_count(args, "instr-prof-cold-threshold", 0),
+    };
+    return !chosen.samples || profile_supplement(profile, &chosen);
+}
+
+/* llvm-profdata accepts these, so scripts may pass them. */
+static void warn_of_sample_options(const struct args *args)
+{
+    for (size_t i = 0; i < args->given_count; i++) {
+        const struct option *option = args->given[i].option;
+        if (option->help && text_starts(option->help, "sample:"))
+            warn("option '--%s' has no effect on instrumentation profiles", option->name);
+    }
+}
+
 static bool merge_counts(const struct args *args, const struct merge_inputs *inputs)
 {
     const char *output = output_path(args), *remapping = args_value(args, "remapping-file");
@@ -241,12 +267,13 @@ static bool merge_counts(const struct args *args, const struct merge_inputs *inp
         usage_error(args, "give only one of --for-llvm and --write-prev-version");
     if (!text && text_equal(output, "-") && isatty(STDOUT_FILENO))
         usage_error(args, "cannot write a binary profile to the terminal; give --output or --text");
+    warn_of_sample_options(args);
     struct remap remap = {0};
     struct filter filter;
     if ((remapping && !remap_read(remapping, &remap)) || !filter_open(&filter, wanted, unwanted))
         return false;
     struct profile *profile = add_inputs(args, inputs);
-    if (!profile)
+    if (!profile || !supplement(args, profile))
         return false;
     if (remapping)
         profile_rename(profile, remap_name, &remap);
@@ -270,10 +297,8 @@ static int run(const struct args *args)
                    LIST("profiled-binary", "memprof-version", "memprof-full-schema",
                         "memprof-random-hotness", "memprof-random-hotness-seed"),
                    "is for MemProf data, which is not supported");
-    refuse_options(args,
-                   LIST("debuginfod", "supplement-instr-with-sample", "zero-counter-threshold",
-                        "suppl-min-size-threshold", "instr-prof-cold-threshold"),
-                   "is not implemented");
+    refuse_options(args, LIST("debuginfod"),
+                   "is not implemented; fetch the file and give --debug-file-directory");
     struct merge_inputs inputs = {0};
     if (!gather_inputs(args, &inputs))
         return command_status(false);
