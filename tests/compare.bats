@@ -168,6 +168,13 @@ END
     contains "$output" "missing.json"
 }
 
+@test "the columns stay in line after a long command" {
+    timings long.json short '2, 2' "$(printf 'long%.0s' {1..30})" '1, 1'
+    run -0 temper compare long.json
+    equals "${lines[1]}" "  short           2.00 s     2"
+    contains "${lines[3]}" "                  1.00 s     2  2.000x"
+}
+
 @test "bad usage exits with 2" {
     timings good.json a 1
     run -2 temper compare true

@@ -1,10 +1,16 @@
 #include "report/findings.h"
 
+#include "base/file.h"
+#include "base/threads.h"
 #include "base/units.h"
 #include "profile/names.h"
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
+
+/* An interval that reaches further than this from its middle hides a typical gain. */
+static const double WIDE_MARGIN = 0.05;
 
 const struct status_names *status_names(enum candidate_status status)
 {
@@ -97,17 +103,56 @@ static const char *winner_detail(const struct report *report, const struct findi
     return buffer_finish(&text);
 }
 
+/* The margin of the sharpest timing that left its question open; 0 if a gain or a loss is clear. */
+static double open_margin(const struct report *report)
+{
+    double least = 0;
+    if (ratio_verdict(report->gain) != VERDICT_UNCLEAR)
+        return 0;
+    for (size_t i = 1; i < report->candidates.count; i++) {
+        struct ratio speedup = report->candidates.at[i].speedup;
+        if (!ratio_has_interval(speedup) || ratio_verdict(speedup) != VERDICT_UNCLEAR)
+            continue;
+        double margin = sqrt(speedup.high / speedup.low) - 1;
+        least = least > 0 ? fmin(least, margin) : margin;
+    }
+    return least;
+}
+
 static void add_cautions(const struct report *report, struct findings *findings)
 {
     struct strings *cautions = &findings->cautions;
     if (report->steps_fixed && ratio_verdict(report->gain) == VERDICT_SLOWER)
         strings_add(cautions, "this build is slower than the baseline; it is the result because "
                               "--steps fixed the recipe");
+    if (open_margin(report) > WIDE_MARGIN)
+        strings_add(cautions,
+                    text_format("the timings scatter too much to show a change of less than about "
+                                "%.0f%%; a quieter machine or a steadier benchmark may find one",
+                                100 * open_margin(report)));
     if (!report->bench_command && report->train_command)
         strings_add(cautions, "the training command was also the benchmark, so other workloads "
                               "may gain less; --bench times another");
     for (size_t i = 0; i < report->warnings.count; i++)
         strings_add(cautions, report->warnings.at[i]);
+}
+
+static const char *describe_machine(void)
+{
+    struct buffer text = {0};
+    const char *model =
+        file_read("/proc/cpuinfo", &text) ? strstr(buffer_text(&text), "model name") : NULL;
+    struct strings fields = strings_split(model ? model : "", ":\n");
+    buffer_free(&text);
+    return text_format("%u x%s", processor_count(), fields.count > 1 ? fields.at[1] : " processor");
+}
+
+static const char *current_date(void)
+{
+    char text[32];
+    struct tm now;
+    gmtime_r(&(time_t){time(NULL)}, &now);
+    return text_copy(text, strftime(text, sizeof text, "%FT%TZ", &now));
 }
 
 struct findings findings_of(const struct report *report)
@@ -136,6 +181,8 @@ struct findings findings_of(const struct report *report)
             text_format("Training reached %zu of %zu functions (%.0f%%).",
                         (size_t)report->functions_reached, (size_t)report->functions_total,
                         100.0 * report->functions_reached / report->functions_total);
+    findings.machine = describe_machine();
+    findings.date = current_date();
     add_cautions(report, &findings);
     return findings;
 }

@@ -9,8 +9,9 @@ struct findings {
     const char *headline;                             /* "lua runs 15.2% faster" */
     const char *detail;                               /* sentences: the recipe and the interval */
     const series *old_runs, *new_runs;                /* the runs behind the gain */
-    struct strings cautions; /* the warnings, and what the facts call for */
-    const char *reach;       /* how much of the program the training reached, or NULL */
+    struct strings cautions;    /* the warnings, and what the facts call for */
+    const char *reach;          /* how much of the program the training reached, or NULL */
+    const char *machine, *date; /* where and when; the machine is its processor, not its name */
 };
 
 struct findings findings_of(const struct report *report);

@@ -203,7 +203,7 @@ static void add_training(struct buffer *page, const struct report *report, const
     if (reach || report->hottest.count)
         buffer_add_text(page, "<h2>What the training ran</h2>\n");
     if (reach)
-        buffer_printf(page, "<p id=reach>%s The rest are compiled as cold code.</p>\n", reach);
+        buffer_printf(page, "<p id=reach>%s</p>\n", reach);
     if (!report->hottest.count)
         return;
     buffer_add_text(page, "<table id=hottest>\n<thead><tr><th colspan=2>Share of all counts</th>"
@@ -252,7 +252,8 @@ static void add_section(struct buffer *page, const struct report_section *sectio
                   folded ? "</details>" : "");
 }
 
-static void add_method(struct buffer *page, const struct report *report)
+static void add_method(struct buffer *page, const struct report *report,
+                       const struct findings *findings)
 {
     buffer_add_text(page, "<h2>How it was measured</h2>\n<table class=pairs id=method>\n");
     add_pair(page, "Build", "code", report->build_command);
@@ -261,6 +262,8 @@ static void add_method(struct buffer *page, const struct report *report)
              report->bench_command ? report->bench_command : "the training command");
     add_pair(page, "Check", report->check_command ? "code" : "span",
              report->check_command ? report->check_command : "none was given");
+    add_pair(page, "Machine", "span", findings->machine);
+    add_pair(page, "Date", "span", findings->date);
     add_pair(page, "Goal", "span", report->goal);
     add_pair(page, "Effort", "span", report->steps_fixed ? "no search (--steps)" : report->effort);
     add_pair(page, "Builds", "span", report->builds ? text_format("%u", report->builds) : NULL);
@@ -289,7 +292,7 @@ const char *page_of(const struct report *report, const struct findings *findings
     add_omissions(&page, report);
     for (size_t i = 0; i < report->sections.count; i++)
         add_section(&page, &report->sections.at[i]);
-    add_method(&page, report);
+    add_method(&page, report, findings);
     buffer_add_text(&page, "</body>\n</html>\n");
     return buffer_finish(&page);
 }

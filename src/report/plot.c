@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_STEPS = 5, MOST_DOTS = 400 };
+enum { MOST_STEPS = 4, MOST_DOTS = 400 };
 
 void axis_include(struct axis *axis, double value)
 {

@@ -69,6 +69,8 @@ static void set_run(json_t *root, const struct report *report)
 
 static void set_result(json_t *root, const struct report *report, const struct findings *findings)
 {
+    set(root, "machine", json_of_text(findings->machine));
+    set(root, "date", json_of_text(findings->date));
     set(root, "summary", json_of_text(findings->headline));
     set(root, "winner", json_of_text(findings->winner->name));
     set(root, "baseline_won", json_boolean(findings->winner == findings->baseline));

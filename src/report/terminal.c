@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A longer cell pushes only its own row out of line. */
-enum { WIDEST_COLUMN = 72 };
+/* After a longer cell, its row goes on in the next line. */
+enum { WIDEST_COLUMN = 64 };
 
 enum style verdict_style(enum verdict verdict)
 {
@@ -52,16 +52,19 @@ static int width_of(const char *text)
 static void print_row(const struct table_row *row, const char *alignment, const int *widths,
                       FILE *stream)
 {
-    int gap = 0; /* held back, so that no line ends in spaces */
-    for (size_t i = 0; alignment[i]; i++) {
-        int width = width_of(row->cells[i]), spare = widths[i] > width ? widths[i] - width : 0;
-        gap += (widths[i] || width ? 2 : 0) + (alignment[i] == 'r' ? spare : 0);
-        if (width) {
-            fprintf(stream, "%*s", gap, "");
-            terminal_print(stream, row->style, row->cells[i]);
-            gap = 0;
+    int printed = 0, column = 0;
+    for (size_t i = 0; alignment[i]; column += widths[i] ? widths[i] + 2 : 0, i++) {
+        int width = width_of(row->cells[i]);
+        if (width == 0)
+            continue;
+        if (printed > column) {
+            putc('\n', stream);
+            printed = 0;
         }
-        gap += alignment[i] == 'r' ? 0 : spare;
+        int start = column + 2 + (alignment[i] == 'r' && width < widths[i] ? widths[i] - width : 0);
+        fprintf(stream, "%*s", start - printed, "");
+        terminal_print(stream, row->style, row->cells[i]);
+        printed = start + width;
     }
     putc('\n', stream);
 }
