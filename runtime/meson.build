@@ -4,7 +4,7 @@ foreach name, defines : {'interposing': ['-DINTERPOSE'], 'wrapping': []}
   custom_target(
     name,
     input: ['hooks.c', 'module.c', 'output.c', 'signals.c'],
-    depend_files: ['llvm.h', 'protocol.h', 'runtime.h'],
+    depend_files: ['llvm.h', 'runtime.h'],
     output: name + '.o',
     command: [
       cc.cmd_array(),

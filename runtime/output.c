@@ -1,7 +1,6 @@
 /* Writing one module's raw profile with system calls alone: clang's own writer takes the locks of
  * malloc and stdio, which the code that a signal interrupted may hold. */
 #include "llvm.h"
-#include "protocol.h"
 #include "runtime.h"
 
 #include <errno.h>
@@ -12,6 +11,10 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* The collector knows these names too: see src/collect/spool.h. */
+#define COLLECTED_SUFFIX ".collect.profraw"
+#define VALUES_DROPPED "values-dropped"
 
 static enum {
     NOWHERE,
@@ -164,7 +167,7 @@ static bool write_profile(void)
     if (fd >= 0)
         close(fd);
     if (mode == COLLECTED && CurrentVNode && CurrentVNode >= EndVNode) {
-        stpcpy(start_sibling(), RUNTIME_VALUES_DROPPED);
+        stpcpy(start_sibling(), VALUES_DROPPED);
         close(open_file(sibling, O_WRONLY));
     }
     return written;
@@ -191,14 +194,14 @@ void temper_output_close(void)
 
 static void choose_file(const char *name)
 {
-    size_t length = strlen(name), suffix = strlen(RUNTIME_COLLECTED_SUFFIX);
+    size_t length = strlen(name), suffix = strlen(COLLECTED_SUFFIX);
     char signature[NAME_ROOM];
     stpcpy(put_number(signature, lprofGetLoadModuleSignature()), "_");
     mode = NOWHERE;
     if (length == 0 || length + NAME_ROOM > sizeof path || strcmp(name, "/dev/null") == 0)
         return;
     memcpy(path, name, length + 1);
-    if (length > suffix && strcmp(name + length - suffix, RUNTIME_COLLECTED_SUFFIX) == 0)
+    if (length > suffix && strcmp(name + length - suffix, COLLECTED_SUFFIX) == 0)
         mode = COLLECTED;
     else
         mode = strstr(name, signature) ? POOLED : APPENDED;
@@ -216,6 +219,17 @@ void temper_output_follow(void)
         free((char *)name);
 }
 
+static void announce(void)
+{
+    int fd = create_sibling();
+    announced = fd >= 0;
+    if (!announced)
+        return;
+    if (geteuid() == 0)
+        fchmod(fd, 0666); /* A server may have become another user by the time it writes. */
+    close(fd);
+}
+
 bool temper_output_open(void)
 {
     if (__llvm_profile_begin_counters() == __llvm_profile_end_counters())
@@ -223,6 +237,6 @@ bool temper_output_open(void)
     __llvm_profile_initialize_file();
     temper_output_follow();
     if (mode == COLLECTED)
-        announced = close(create_sibling()) == 0;
+        announce();
     return mode != NOWHERE;
 }

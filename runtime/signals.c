@@ -89,7 +89,7 @@ void temper_signals_guard(bool is_program)
     /* A library cannot hide the stand-in from a host that was built without the runtime, and hosts
      * such as Python handle SIGINT only if they find the default action. */
     if (is_program)
-        shared->guarded[SIGINT] = shared->guarded[SIGHUP] = true;
+        shared->guarded[SIGINT] = shared->guarded[SIGHUP] = shared->guarded[SIGPIPE] = true;
     for (int signal = 1; signal <= SIGTERM; signal++)
         temper_signal_changed(signal, NULL);
 }

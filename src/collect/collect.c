@@ -13,7 +13,6 @@
 #include "collect/throttle.h"
 #include "profile/merge.h"
 #include "profile/write.h"
-#include "runtime/protocol.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -209,7 +208,7 @@ static bool run_command(struct collector *collector, struct process *process)
     const char *const *given = process->env;
     struct strings env = {0};
     strings_extend(&env, given);
-    strings_add(&env, text_format("LLVM_PROFILE_FILE=%s/%%p-%%m" RUNTIME_COLLECTED_SUFFIX, folder));
+    strings_add(&env, text_format("LLVM_PROFILE_FILE=%s/%%p-%%m" COLLECTED_SUFFIX, folder));
     process->env = env.at;
     process->supervised = true;
     bool ok = process_start(process) && merge_until_exit(collector, process);
@@ -229,7 +228,7 @@ static bool merge_the_rest(struct collector *collector)
     } while (collector->busy && usleep(10000) <= 0);
     note_peak(collector);
     collector->result->values_dropped =
-        path_exists(path_join(collector->spool.raw, RUNTIME_VALUES_DROPPED));
+        path_exists(path_join(collector->spool.raw, VALUES_DROPPED));
     return true;
 }
 

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/settings.h"
 #include "base/units.h"
-#include "runtime/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -316,7 +315,7 @@ static bool claim(struct spool *spool, DIR *listing, const char *name, enum read
                   struct raw_file *file)
 {
     struct stat status;
-    if (text_equal(name, RUNTIME_VALUES_DROPPED) ||
+    if (text_equal(name, VALUES_DROPPED) ||
         fstatat(dirfd(listing), name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
         !S_ISREG(status.st_mode))
         return false;

@@ -15,6 +15,11 @@
 #include <dirent.h>
 #include <limits.h>
 
+/* temper's runtime knows these names too. The first ends LLVM_PROFILE_FILE. The second is an empty
+ * file among the raw ones, left by a program that ran out of value-profile counters. */
+#define COLLECTED_SUFFIX ".collect.profraw"
+#define VALUES_DROPPED "values-dropped"
+
 /* What is known of all files so far, and saved with their counts. */
 struct tally {
     uint64_t batch; /* the last one saved; 0 if none */

@@ -136,13 +136,16 @@ static void watch(struct throttle *throttle, const char *folder, uint64_t cap, p
     struct family family = {0};
     double rate = BYTES_PER_SECOND * processor_count();
     uint64_t unfinished = 0; /* bytes that only the command itself can free, by going on */
+    uint64_t before = 0;
     for (bool going = true; going;) {
         uint64_t used = disk_use(throttle, folder);
         unfinished = used < unfinished ? used : unfinished;
         uint64_t limit = unfinished > cap / 4 ? unfinished + cap / 4 : cap / 2;
         if (used <= limit) {
             uint64_t room = limit + cap / 4 - used;
-            going = await_writes(folder, (double)room / rate);
+            going = used == before ? await_writes(folder, (double)room / rate)
+                                   : nap((double)room / rate, SIGTERM);
+            before = used;
             continue;
         }
         double started = clock_seconds();

@@ -81,7 +81,8 @@ static bool has_label(const sources *list, const char *label)
 static bool check_source(const struct plan *plan, const sources *list, const struct source *source)
 {
     if (!plan->copr || list == &plan->held_out)
-        return source->kind != SOURCE_DISTGIT || fail("only Copr builds from dist-git");
+        return source->kind != SOURCE_DISTGIT ||
+               fail("only Copr builds from dist-git, and this package is built here");
     if (!source_is_rpm(source))
         return fail("Copr does not build Debian packages");
     if (source->kind == SOURCE_DISTGIT && list != &plan->training)

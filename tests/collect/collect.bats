@@ -1,5 +1,6 @@
 # The collector, on programs that have clang's own runtime.
 # needs: procps util-linux
+# shellcheck disable=SC2016
 load helpers
 
 setup_file() {
@@ -62,7 +63,6 @@ collect() {
 }
 
 @test "a signal reaches the command, and no process is left" {
-    # shellcheck disable=SC2016
     temper collect --output out.profdata -- sh -c 'setsid sleep 300 & echo $! >daemon
         trap "./app 5; exit 9" TERM; ./app 1; : >ready; wait' 3>&- &
     eventually test -e ready
@@ -75,7 +75,6 @@ collect() {
 
 @test "empty and damaged files are reported, and the rest is kept" {
     LLVM_PROFILE_FILE=whole ./app 1000
-    # shellcheck disable=SC2016
     run -0 collect -- sh -c './app 5; cd "${LLVM_PROFILE_FILE%/*}"; : >a.profraw
         head -c 300 "$OLDPWD/whole" >b.profraw; mkfifo c.profraw'
     contains "$output" "lost 1 of 3 raw profiles: empty"
@@ -85,7 +84,6 @@ collect() {
 
 @test "a file is not taken while it is being written" {
     LLVM_PROFILE_FILE=whole ./big 1000
-    # shellcheck disable=SC2016
     run -0 collect --max-disk 64K -- sh -c '{ head -c 100000 whole; sleep 0.3
         tail -c +100001 whole; } >"${LLVM_PROFILE_FILE%/*}/slow.profraw"'
     lacks "$output" lost
@@ -119,13 +117,12 @@ collect() {
 
 @test "writers that outpace the merger are held back" {
     # The merger stands still until the writers do. Unchecked, they would write 50 MiB.
-    # shellcheck disable=SC2016
-    temper collect --output out.profdata --max-disk 16M -- sh -c 'echo $$ >command
+    temper collect --output out.profdata --max-disk 16M -- sh -c 'echo $$ >pid
         until [ -e go ]; do sleep 0.01; done; yes 1 | head -200 | xargs -P8 -n1 ./big' 2>log 3>&- &
-    eventually test -s command
+    eventually test -s pid
     kill -STOP $!
     touch go
-    eventually grep -q '^State:.T' "/proc/$(<command)/status" || status=failed
+    eventually grep -q '^State:.T' "/proc/$(<pid)/status" || status=failed
     used=$(du -sk out.profdata.collect | cut -f1)
     kill -CONT $!
     wait $!
@@ -136,16 +133,15 @@ collect() {
 }
 
 @test "a collector that is killed lets a paused command go on" {
-    # shellcheck disable=SC2016
-    temper collect --output out.profdata --max-disk 1M -- sh -c 'sh -c "echo \$\$ >command
+    temper collect --output out.profdata --max-disk 1M -- sh -c 'sh -c "echo \$\$ >pid
         until [ -e go ]; do sleep 0.01; done; until [ -e end ]; do ./big 1; echo; done >runs"; :' 3>&- &
-    eventually test -s command
+    eventually test -s pid
     kill -STOP $!
     touch go
-    eventually grep -q '^State:.T' "/proc/$(<command)/status" || true
+    eventually grep -q '^State:.T' "/proc/$(<pid)/status" || true
     touch end
     kill -KILL $!
-    eventually gone command
+    eventually gone pid
     run -0 collect -- true
     equals "$(calls out.profdata work)" "$(wc -l <runs)"
 }
@@ -174,7 +170,6 @@ collect() {
 }
 
 @test "--fresh drops what a killed run gathered" {
-    # shellcheck disable=SC2016
     run -137 collect -- sh -c './app 100; kill -KILL $PPID'
     collect --fresh -- ./app 1
     equals "$(calls out.profdata work)" 1
@@ -219,7 +214,6 @@ fill_disk() {
     local at
     at=$(LC_ALL=C grep -obUaP '\xd1\x2f\x01\x00{5}' raw | tail -n 1 | cut -d: -f1)
     printf '\x7f' | dd of=raw bs=1 seek=$((at + 7)) conv=notrunc status=none
-    # shellcheck disable=SC2016
     run -0 collect -- sh -c 'cp raw "${LLVM_PROFILE_FILE%/*}"'
     contains "$output" "lost a part of 1 of 1 raw profiles: damaged; the first: '"
     equals "$(calls out.profdata work)" 77777

@@ -89,7 +89,7 @@ static void spawn(void)
 {
     pid_t child;
     posix_spawn(&child, "/nonexistent", NULL, NULL, (char *[]){"none", NULL}, environ);
-    system("true"); // NOLINT(bugprone-command-processor)
+    system("true");     // NOLINT(bugprone-command-processor)
     if (vfork() == 0) { // NOLINT(bugprone-unsafe-functions)
         execl("/nonexistent", "none", NULL);
         _exit(1);
@@ -113,6 +113,8 @@ int main(int argc, char **argv)
         STEP("quick_exit", quick_exit(7))
         STEP("library_exit", library_exit())
         STEP("term", kill(getpid(), SIGTERM))
+        STEP("pipe", kill(getpid(), SIGPIPE))
+        STEP("nobody", setuid(65534))
         STEP("hup", kill(getpid(), SIGHUP))
         STEP("kill", kill(getpid(), SIGKILL))
         STEP("churn", churn())
@@ -131,9 +133,9 @@ int main(int argc, char **argv)
         STEP("handle-once", sigaction(SIGTERM, &once, NULL))
         STEP("handle-and-raise", signal(SIGTERM, handle_and_raise))
         STEP("ignore", signal(SIGTERM, SIG_IGN))
-        STEP("pause", (puts("ready"), pause()))
 #ifndef STATIC
-        STEP("dlopen", module_work = dlsym(module = dlopen("./module.so", RTLD_NOW), "library_work"))
+        STEP("dlopen",
+             module_work = dlsym(module = dlopen("./module.so", RTLD_NOW), "library_work"))
         STEP("dlclose", (module_work = NULL, dlclose(module)))
 #endif
         repeat((void *)strtol(*step, NULL, 10));

@@ -1,7 +1,7 @@
 # Shared by the tests of the collector, the runtime and the distribution pipelines.
 load ../common
 
-SAMPLES=$ROOT/tests/collect
+export SAMPLES=$ROOT/tests/collect
 
 # Prints how often function $2, which has no branches, ran according to profile $1.
 calls() {

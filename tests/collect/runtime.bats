@@ -1,5 +1,5 @@
 # The runtime object: exact counts however a process ends.
-# needs: clang-14 lld-14 libclang-rt-14-dev procps
+# needs: clang-14 lld-14 libclang-rt-14-dev procps util-linux
 load helpers
 
 instrumented() {
@@ -52,10 +52,11 @@ counts() {
     done
 }
 
-@test "SIGTERM and SIGHUP keep the counts and still end the program" {
+@test "SIGTERM, SIGHUP and SIGPIPE keep the counts and still end the program" {
     for program in ./linked ./static; do
         counts 143 9 "$program" 9 term 100
-        counts 129 9 "$program" 9 hup 100
+        counts 129 9 env --default-signal "$program" 9 hup 100
+        counts 141 9 env --default-signal "$program" 9 pipe 100
     done
 }
 
@@ -136,6 +137,23 @@ counts() {
     lacks "$output" arning
     run -0 llvm-profdata-22 show --all-functions --ic-targets out.profdata
     contains "$output" "Total number of profiled values: 3200"
+
+    # Only if its pool cannot be mapped, and then the collector says so once.
+    clang-22 -shared -fPIC "$SAMPLES/no_pool.c" -o no_pool.so
+    run -0 temper collect --output out.profdata -- env LD_PRELOAD=./no_pool.so \
+        sh -c './targets; ./targets'
+    equals "$(grep -c 'temper: warning: a program ran out of value-profile' <<<"$output")" 1
+}
+
+@test "a server that gives up root still writes its counts" {
+    setpriv --reuid 65534 true || skip "not root"
+    local public
+    public=$(mktemp -d /tmp/temper-XXXXXX)
+    chmod 755 "$public"
+    run temper collect --output "$public/out.profdata" -- ./alone 100 nobody fork 10 term
+    mv "$public/out.profdata" . && rmdir "$public"
+    lacks "$output" warning
+    equals "$(calls out.profdata work)" 120
 }
 
 # bats test_tags=slow

@@ -9,7 +9,14 @@ static volatile int sink;
 #define TWICE(code) code code
 #define FIVE_TIMES(code) code code code code code
 
-TARGET(0) TARGET(1) TARGET(2) TARGET(3) TARGET(4) TARGET(5) TARGET(6) TARGET(7)
+TARGET(0)
+TARGET(1)
+TARGET(2)
+TARGET(3)
+TARGET(4)
+TARGET(5)
+TARGET(6)
+TARGET(7)
 
 static void (*volatile targets[])(void) = {target0, target1, target2, target3,
                                            target4, target5, target6, target7};

@@ -1,6 +1,6 @@
 # `temper distro run` on this machine, with a toy compiler.
 # needs: rpm dpkg-dev fakeroot binutils
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 load helpers
 
 setup() {
