@@ -37,8 +37,9 @@ static bool train_with_collector(struct session *session, struct process *proces
                     result.empty + result.damaged, result.empty + result.damaged + result.merged,
                     result.damage ? result.damage : "they crashed or were killed with SIGKILL");
     if (!result.written || lost > MOST_LOST)
-        return fail("too much of the training was lost: %s", loss);
-    if (lost > 0)
+        return fail("%.0f%% of the training was lost: %s", lost * 100,
+                    result.empty || result.damaged || !result.clash ? loss : result.clash);
+    if (result.empty || result.damaged)
         note_warning(session, loss);
     if (result.clash)
         note_warning(session, text_format("left out of the profile: %s", result.clash));

@@ -7,9 +7,11 @@ static bool flags(const struct step_context *context, struct stage *stage)
     struct sample_compiler compiler = {context->compiler->kind == COMPILER_GCC,
                                        (unsigned)context->compiler->major};
     struct strings added = {0};
+    sample_default_flags(compiler, gathers_profile(context) ? NULL : context->profile,
+                         &stage->defaults);
     if (gathers_profile(context)) {
         sample_flags_for_recording(compiler, &added);
-        strings_extend(&stage->dropped, LIST("-s", "-Wl,-s", "-Wl,-S", "-Wl,--strip-*"));
+        strings_extend(&stage->dropped, LIST("-g0", "-s", "-Wl,-s", "-Wl,-S", "-Wl,--strip-*"));
     } else {
         sample_flags_for_use(compiler, context->profile, &added);
     }
