@@ -6,12 +6,13 @@
 #include "base/threads.h"
 #include "profile/sort.h"
 #include "profile/twister.h"
+#include "profile/vector.h"
 
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
-enum { LEVELS = 18, ROUNDS = 40, WORTH_THREADS = 2048 };
+enum { LEVELS = 18, ROUNDS = 40, WORTH_THREADS = 2048, BLOCK = 16 };
 enum side { LEFT, RIGHT };
 static const float skip_chance = 0.1F;
 
@@ -23,18 +24,25 @@ struct range {
 
 struct partition {
     struct node *nodes;
-    float *logarithms; /* log2 of 0 to count + 1 */
+    float *spreads; /* n * log2(n + 1), for n up to the number of nodes */
     struct range *ranges, *halves;
+};
+
+/* Which of a block of nodes are in a group, as bits. No bits end the block's list. */
+struct membership {
+    uint32_t group;
+    int32_t nodes;
 };
 
 /* The work of halving one range. */
 struct split {
-    const float *logarithms;
+    const float *spreads;
     struct node *nodes;
     size_t count, group_count;
     uint8_t *sides;
     uint32_t (*members)[2]; /* of each group, on each side */
     float *gains[2];        /* for each group, of moving one member away from this side */
+    VEC(struct membership) memberships;
     struct keyed *candidates;
     struct twister twister;
 };
@@ -63,18 +71,18 @@ static void drop_settled_groups(struct split *split, size_t old_count)
     free(sizes);
 }
 
-static float cost(const float *logarithms, uint32_t left, uint32_t right)
+static float cost(const float *spreads, uint32_t left, uint32_t right)
 {
-    return -((float)left * logarithms[left + 1] + (float)right * logarithms[right + 1]);
+    return -(spreads[left] + spreads[right]);
 }
 
 static void update_gains(struct split *split)
 {
     for (size_t i = 0; i < split->group_count; i++) {
         uint32_t left = split->members[i][LEFT], right = split->members[i][RIGHT];
-        float now = cost(split->logarithms, left, right);
-        split->gains[LEFT][i] = left ? now - cost(split->logarithms, left - 1, right + 1) : 0;
-        split->gains[RIGHT][i] = right ? now - cost(split->logarithms, left + 1, right - 1) : 0;
+        float now = cost(split->spreads, left, right);
+        split->gains[LEFT][i] = left ? now - cost(split->spreads, left - 1, right + 1) : 0;
+        split->gains[RIGHT][i] = right ? now - cost(split->spreads, left + 1, right - 1) : 0;
     }
 }
 
@@ -99,32 +107,60 @@ static float gain_of(const struct keyed *candidate)
     return gain;
 }
 
-/* Each sum must be taken in order, and waits for its own additions; so several run side by side. */
-static void score_nodes(struct split *split)
+/* Lists the groups of each block, in rising order as each node does. */
+static void find_memberships(struct split *split)
 {
-    enum { ABREAST = 4 };
-    for (size_t first = 0; first < split->count; first += ABREAST) {
-        const uint32_t *groups[ABREAST];
-        const float *gains[ABREAST];
-        float sums[ABREAST] = {0};
-        size_t shortest = SIZE_MAX;
-        for (size_t k = 0; k < ABREAST; k++) {
-            size_t i = first + k < split->count ? first + k : first;
-            groups[k] = split->nodes[i].groups;
-            gains[k] = split->gains[split->sides[i]];
-            shortest =
-                split->nodes[i].group_count < shortest ? split->nodes[i].group_count : shortest;
+    uint32_t *masks = xcalloc(split->group_count, sizeof *masks);
+    uint64_t *present = xcalloc(split->group_count / 64 + 1, sizeof *present);
+    for (size_t first = 0; first < split->count; first += BLOCK) {
+        for (size_t lane = 0; lane < BLOCK && first + lane < split->count; lane++) {
+            const struct node *node = &split->nodes[first + lane];
+            for (size_t j = 0, count = node->group_count; j < count; j++) {
+                uint32_t group = node->groups[j];
+                if (!masks[group])
+                    present[group / 64] |= 1ULL << group % 64;
+                masks[group] |= 1U << lane;
+            }
         }
-        for (size_t j = 0; j < shortest; j++)
-#pragma GCC unroll 4
-            for (size_t k = 0; k < ABREAST; k++)
-                sums[k] += gains[k][groups[k][j]];
-        for (size_t k = 0; k < ABREAST && first + k < split->count; k++) {
-            float sum = sums[k];
-            for (size_t j = shortest; j < split->nodes[first + k].group_count; j++)
-                sum += gains[k][groups[k][j]];
-            split->candidates[first + k] = (struct keyed){key_of(sum), {first + k}};
+        for (size_t word = 0; word <= split->group_count / 64; word++) {
+            for (; present[word]; present[word] &= present[word] - 1) {
+                uint32_t group = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(present[word]);
+                vec_push(&split->memberships, (struct membership){group, (int32_t)masks[group]});
+                masks[group] = 0;
+            }
         }
+        vec_push(&split->memberships, (struct membership){0});
+    }
+    free(present);
+    free(masks);
+}
+
+/* A node's gain is the sum over its groups, taken in order. Neighbours share most groups, so a
+ * block of them is summed side by side, with zeros for those that are not members. */
+VECTORIZED static void score_nodes(struct split *split)
+{
+    typedef int32_t bit_lanes __attribute__((vector_size(4 * BLOCK)));
+    typedef float float_lanes __attribute__((vector_size(4 * BLOCK)));
+    const bit_lanes own_bit =
+        1 << (bit_lanes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const struct membership *member = split->memberships.at;
+    for (size_t first = 0; first < split->count; first += BLOCK, member++) {
+        size_t count = split->count - first < BLOCK ? split->count - first : BLOCK;
+        int32_t rights = 0;
+        for (size_t lane = 0; lane < count; lane++)
+            rights |= split->sides[first + lane] << lane;
+        bit_lanes on_right = -(rights & own_bit) >> 31;
+        float_lanes sums = {0};
+        for (; member->nodes; member++) {
+            int32_t gains[2];
+            memcpy(&gains[LEFT], &split->gains[LEFT][member->group], sizeof(float));
+            memcpy(&gains[RIGHT], &split->gains[RIGHT][member->group], sizeof(float));
+            bit_lanes gain = (gains[RIGHT] & on_right) | (gains[LEFT] & ~on_right);
+            sums += (float_lanes)(gain & -(member->nodes & own_bit) >> 31);
+        }
+        float_lanes totals = sums;
+        for (size_t lane = 0; lane < count; lane++)
+            split->candidates[first + lane] = (struct keyed){key_of(totals[lane]), {first + lane}};
     }
 }
 
@@ -208,9 +244,11 @@ static void choose_sides(struct split *split)
         for (size_t j = 0, count = split->nodes[i].group_count; j < count; j++)
             split->members[split->nodes[i].groups[j]][side]++;
     }
+    find_memberships(split);
     for (size_t round = 0; round < ROUNDS && swap_best_pairs(split);)
         round++;
     free(split->members);
+    vec_free(&split->memberships);
     free(split->gains[LEFT]);
     free(split->candidates);
 }
@@ -232,7 +270,7 @@ static void halve(void *context, size_t item, unsigned worker)
     (void)worker;
     struct partition *partition = context;
     struct range range = partition->ranges[item], *halves = &partition->halves[2 * item];
-    struct split split = {.logarithms = partition->logarithms,
+    struct split split = {.spreads = partition->spreads,
                           .nodes = partition->nodes + range.start,
                           .count = range.count};
     drop_settled_groups(&split, range.group_count);
@@ -253,7 +291,7 @@ void partition_nodes(struct node *nodes, size_t count, size_t group_count)
     struct partition partition = {nodes, xcalloc(count + 2, sizeof(float)),
                                   xmalloc(sizeof(struct range)), NULL};
     for (size_t i = 1; i < count + 2; i++)
-        partition.logarithms[i] = (float)log2((double)i);
+        partition.spreads[i] = (float)i * (float)log2((double)i + 1);
     partition.ranges[0] = (struct range){0, count, group_count, 1};
     for (size_t level = 0, ranges = 1; level < LEVELS && ranges; level++) {
         partition.halves = xcalloc(2 * ranges, sizeof *partition.halves);
@@ -266,5 +304,5 @@ void partition_nodes(struct node *nodes, size_t count, size_t group_count)
                 partition.ranges[ranges++] = partition.ranges[i];
     }
     free(partition.ranges);
-    free(partition.logarithms);
+    free(partition.spreads);
 }

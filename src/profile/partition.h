@@ -9,7 +9,7 @@
 
 struct node {
     uint64_t id;
-    uint32_t *groups; /* those that it is in, each once */
+    uint32_t *groups; /* those that it is in, in rising order */
     uint32_t group_count;
 };
 
