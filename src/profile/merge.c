@@ -20,8 +20,8 @@
 enum {
     MOST_THREADS = 16, /* by default; more only wait for memory */
     /* What one thread may spend on layouts, beside the last that it used. */
-    LAYOUT_BYTES = 8 << 20,
-    LAYOUT_BYTES_PER_RECORD = 320,
+    LAYOUT_BYTES = 4 << 20,
+    LAYOUT_BYTES_PER_RECORD = 256,
 };
 
 struct worker {

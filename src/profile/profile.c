@@ -18,6 +18,9 @@ void profile_free(struct profile *profile)
     for (size_t i = 0; i < profile->traces.count; i++)
         free(profile->traces.at[i].name_hashes);
     vec_free(&profile->traces);
+    for (size_t i = 0; i < profile->blocks.count; i++)
+        free(profile->blocks.at[i]);
+    vec_free(&profile->blocks);
     arena_free(&profile->arena);
     *profile = (struct profile){0};
 }

@@ -79,6 +79,7 @@ struct profile {
     uint32_t raw_versions, indexed_versions;
 
     struct arena arena;
+    VEC(void *) blocks;     /* on the heap, where records also point */
     struct table positions; /* of the records that profile_add() knows, plus 1 */
     size_t next;            /* the position after the record last found */
 };

@@ -87,12 +87,20 @@ bool profile_load(struct profile *profile, const struct input *input)
     return fail("it is not an instrumentation profile (a sample profile needs --sample)");
 }
 
-static bool append_run(struct profile *profile, const struct raw_run *run, const char *path)
+static void take_block(struct profile *profile, struct buffer *block)
+{
+    vec_push(&profile->blocks, block->bytes);
+    *block = (struct buffer){0};
+}
+
+static bool append_run(struct profile *profile, struct raw_run *run, const char *path)
 {
     const struct raw_layout *layout = run->layout;
     if (run->values_missing)
         return fail("%s", RAW_VALUES_MISSING);
-    vec_reserve(&profile->records, profile->records.count + layout->functions.count);
+    take_block(profile, &run->layout->names);
+    take_block(profile, &run->storage);
+    take_block(profile, &run->value_storage);
     for (size_t i = 0; i < layout->functions.count; i++) {
         const struct raw_function *function = &layout->functions.at[i];
         enum raw_damage damage = raw_damage(run, function);
@@ -102,8 +110,7 @@ static bool append_run(struct profile *profile, const struct raw_run *run, const
             return fail("function %zu: %s", i + 1, raw_damage_text(damage));
         else if (damage)
             return fail("function '%s': %s", function->name, raw_damage_text(damage));
-        struct record record = raw_record(layout, function, &run->counts);
-        profile_append(profile, &record);
+        vec_push(&profile->records, raw_record(layout, function, &run->counts));
     }
     return true;
 }
@@ -113,6 +120,10 @@ static bool raw_load(struct profile *profile, const struct input *input)
     struct raw_reader reader = {0};
     bool ok = raw_read(&reader, input) && raw_describe(&reader, profile, true);
     input_release(input, input->size);
+    size_t total = 0;
+    for (size_t i = 0; ok && i < reader.run_count; i++)
+        total += reader.runs.at[i].layout->functions.count;
+    vec_reserve(&profile->records, total);
     for (size_t i = 0; ok && i < reader.run_count; i++)
         ok = append_run(profile, &reader.runs.at[i], input->path);
     raw_reader_free(&reader);

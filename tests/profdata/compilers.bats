@@ -57,7 +57,7 @@ content() {
     for major in 14 19 22; do build_ir "$major"; done
     temper merge "$BUILT"/ir{14,19,22}.1.profraw -o all
     equals "$(indexed_version all)" 7
-    equals "$(counts all _ZNK6Square4areaEi | tr '\n' + | sed 's/+$//' | xargs -I{} bash -c 'echo $(({}))')" 78
+    equals "$(counts all _ZNK6Square4areaEi | awk '{ sum += $1 } END { print sum }')" 78
 }
 
 @test "a front-end profile merged for the wrong clang is put right" {
