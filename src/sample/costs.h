@@ -5,6 +5,6 @@
 
 typedef VEC(struct evidence) evidence_vec;
 
-/* Appends the evidence. Costs are in about a cycle. */
+/* Appends the evidence. A simple instruction costs 1. */
 void gather_evidence(const struct routine *routine, const struct graph *graph, enum event_use use,
                      evidence_vec *evidence);

@@ -28,7 +28,7 @@ void sample_flags_for_recording(struct sample_compiler compiler, struct strings 
 {
     if (!compiler.gcc)
         strings_extend(flags, PROBES);
-    strings_extend(flags, LIST("-g1", "-Wl,--build-id"));
+    strings_add(flags, "-Wl,--build-id");
 }
 
 static bool has_unique_names(const struct sample_profile *profile)
@@ -49,6 +49,8 @@ static void add_clang_flags(unsigned major, const struct sample_profile *profile
         strings_add(flags, "-fdebug-info-for-profiling");
     if (!profile->traits.probes && major >= FIRST_CLANG_WITH_PROFI)
         strings_add(flags, "-fsample-profile-use-profi");
+    /* Code that has changed since is no reason for -Werror to stop the build. */
+    strings_add(flags, "-Wno-backend-plugin");
     if (has_unique_names(profile))
         strings_add(flags, "-funique-internal-linkage-names");
 }

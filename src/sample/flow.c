@@ -6,8 +6,17 @@
 
 #include <math.h>
 
-extern double P[64];
-enum { MOST_ROUNDS = 40 };
+enum { MOST_ROUNDS = 30 };
+
+/* Imagined samples, which decide a branch where real ones do not. */
+static const double PRIORS[] = {
+    [EDGE_ONLY] = 0.02, [EDGE_FALL] = 0.15, [EDGE_TAKEN] = 0.05,
+    [EDGE_BACK] = 0.09, [EDGE_CASE] = 0.03, [EDGE_UNSEEN] = 0.002,
+};
+
+/* Evidence loses weight as its samples, seen or expected, pass its trust. So however far it is from
+ * the estimate, its pull is bounded. This is how much the seen ones count for that. */
+static const double SEEN_SHARE = 0.45;
 
 /* Flows stay positive: a round changes one by no more than this factor. */
 static const double LARGEST_STEP = 4;
@@ -26,7 +35,7 @@ static size_t arc_count(const struct flow *flow)
     return flow->graph->nodes.count + flow->graph->edges.count;
 }
 
-void flow_open(struct flow *flow, const struct graph *graph, const double *priors)
+void flow_open(struct flow *flow, const struct graph *graph)
 {
     *flow = (struct flow){.graph = graph};
     flow->arcs = xcalloc(arc_count(flow), sizeof *flow->arcs);
@@ -35,8 +44,8 @@ void flow_open(struct flow *flow, const struct graph *graph, const double *prior
     for (size_t i = 0; i < graph->edges.count; i++) {
         struct edge edge = graph->edges.at[i];
         flow->arcs[graph->nodes.count + i] =
-            (struct arc){.from = 2 * edge.from + 1, .to = 2 * edge.to, .prior = priors[edge.kind]};
-        flow->arcs[edge.from].prior += priors[edge.kind];
+            (struct arc){.from = 2 * edge.from + 1, .to = 2 * edge.to, .prior = PRIORS[edge.kind]};
+        flow->arcs[edge.from].prior += PRIORS[edge.kind];
     }
     for (struct arc *arc = flow->arcs; arc < flow->arcs + arc_count(flow); arc++)
         arc->link = network_link(&flow->network, arc->from, arc->to);
@@ -74,7 +83,7 @@ static void weigh(struct flow *flow, const struct evidence *evidence, size_t cou
     for (const struct evidence *seen = evidence; seen < evidence + count; seen++) {
         struct arc *arc = &flow->arcs[seen->node];
         double expected = seen->cost * arc->flow;
-        double weight = seen->trust / (seen->trust + P[1] * seen->samples + expected);
+        double weight = seen->trust / (seen->trust + SEEN_SHARE * seen->samples + expected);
         arc->push += weight * seen->cost;
         arc->pull += weight * seen->samples;
     }
@@ -118,7 +127,7 @@ void flow_estimate(struct flow *flow, const struct evidence *evidence, size_t co
         return;
     double *conductances = xcalloc(flow->network.links, sizeof *conductances);
     double *voltages = xcalloc(flow->network.junctions, sizeof *voltages);
-    for (int round = 0; round < P[0]; round++) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
         weigh(flow, evidence, count);
         if (step(flow, conductances, voltages))
             break;

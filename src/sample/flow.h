@@ -27,9 +27,8 @@ struct flow {
     bool solvable, started;
 };
 
-/* `priors` has, for each kind of edge, a number of imagined samples. They decide a branch where
- * real ones do not. The graph is borrowed. */
-void flow_open(struct flow *flow, const struct graph *graph, const double *priors);
+/* The graph is borrowed. */
+void flow_open(struct flow *flow, const struct graph *graph);
 /* Starts from the last estimate, if there is one. */
 void flow_estimate(struct flow *flow, const struct evidence *evidence, size_t count);
 /* In samples per unit of cost. */

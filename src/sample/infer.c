@@ -9,10 +9,17 @@
 
 #include <math.h>
 
-double P[64] = {30,    0.455, 1,    0.5,    0.909,  0.455, 1,     2,     1,     0.467,
-                0.388, 3,     3.97, 0.455,  0.161,  0.3,   0.7,   0.903, 0.496, 1.26,
-                0.7,   0.02,  0.15, 0.0455, 0.0875, 0.03,  0.002, 3,     12.4,  2,
-                10,    20,    3,    0.02,   1,      0.001, 0.5};
+enum { EXCHANGES = 2 };
+
+/* A call's block is judged by the callee's samples as if they were its own, up to this cost. */
+static const double CALLEE_TRUST = 12, MOST_CALLEE_COST = 20;
+/* A routine's entries are judged by its callers as by a block of this cost. */
+static const double CALLERS_TRUST = 2, CALLERS_COST = 10;
+/* The callers' own estimates share out a routine's entries with the weight of this many stacks. */
+static const double GUESS_WEIGHT = 3;
+/* In samples per unit of cost: below the first, a routine without samples is left out, and below
+ * the second, a block is taken never to run. */
+static const double LEAST_CALLED = 0.02, LEAST_COUNT = 0.001;
 
 /* A routine that may have run. */
 struct subject {
@@ -115,7 +122,8 @@ static void add_indirect_links(struct inference *inference)
         struct subject *callee = subject_of(inference, program_routine(program, seen.second));
         callee->seen += seen.count;
         /* After a tail call, the return address is still that of the call before it. */
-        if (call->operation == OP_INDIRECT_CALL && (callee->open || !callee->tail_called)) {
+        if (call->operation == OP_INDIRECT_CALL && (callee->open || !callee->tail_called) &&
+            callee->routine->ran) {
             vec_push(&inference->links,
                      (struct link){subject_of(inference, caller), callee, call, seen.count, 0});
             callee->open = true;
@@ -132,13 +140,11 @@ static int by_call(const void *a, const void *b)
 
 static void start_subject(struct inference *inference, struct subject *subject)
 {
-    const double priors[] = {[EDGE_ONLY] = P[21], [EDGE_FALL] = P[22], [EDGE_TAKEN] = P[23],
-                             [EDGE_BACK] = P[24], [EDGE_CASE] = P[25], [EDGE_UNSEEN] = P[26]};
     struct routine *routine = subject->routine;
     routine->ran = true;
     routine_decode(inference->program, routine);
     graph_build(&subject->graph, inference->program, routine);
-    flow_open(&subject->flow, &subject->graph, priors);
+    flow_open(&subject->flow, &subject->graph);
     gather_evidence(routine, &subject->graph, inference->use, &subject->evidence);
     subject->own_evidence = subject->evidence.count;
     add_direct_links(inference, subject);
@@ -147,7 +153,7 @@ static void start_subject(struct inference *inference, struct subject *subject)
 static void add_evidence(struct subject *subject, uint32_t node, double count, double cost,
                          double trust)
 {
-    if (subject->routine->ran && trust > 0)
+    if (subject->routine->ran)
         vec_push(&subject->evidence, (struct evidence){node, count * cost, cost, trust});
 }
 
@@ -163,12 +169,13 @@ static void share_entries(struct inference *inference)
     for (struct link *link = inference->links.at; link < end; link++) {
         const struct subject *callee = link->callee;
         double entries = block_count(callee, WORLD), guessed = 0;
-        if (link->call->operation != OP_INDIRECT_CALL)
+        if (link->call->operation != OP_INDIRECT_CALL && callee->called)
             guessed = block_count(link->caller, link->call->block) /
                       (callee->open ? fmax(callee->called, entries) : callee->called);
-        link->count = entries * (link->call->operation == OP_JUMP
-                                     ? guessed
-                                     : (link->seen + P[32] * guessed) / (callee->seen + P[32]));
+        link->count =
+            entries * (link->call->operation == OP_JUMP
+                           ? guessed
+                           : (link->seen + GUESS_WEIGHT * guessed) / (callee->seen + GUESS_WEIGHT));
     }
 }
 
@@ -192,33 +199,40 @@ static struct site site_at(const struct inference *inference, size_t first)
     return site;
 }
 
-static void exchange_evidence(struct inference *inference)
+static void inform_callers(struct inference *inference)
 {
-    share_entries(inference);
-    size_t links = inference->links.count;
-    for (size_t i = 0; i < inference->program->routines.count; i++) {
-        struct subject *subject = &inference->subjects[i];
-        subject->evidence.count = subject->own_evidence;
-    }
-    for (size_t i = 0, next; i < links; i = next) {
+    for (size_t i = 0; i < inference->links.count;) {
         const struct link *link = &inference->links.at[i];
         struct site site = site_at(inference, i);
-        next = site.end;
         /* An indirect call may have targets in other files, which are not seen. */
-        if (site.count && (link->call->operation != OP_INDIRECT_CALL ||
-                           site.count > P[36] * block_count(link->caller, link->call->block)))
+        bool partial = link->call->operation == OP_INDIRECT_CALL &&
+                       site.count < block_count(link->caller, link->call->block) / 2;
+        if (site.count && !partial)
             add_evidence(link->caller, link->call->block, site.count,
-                         fmin(P[31], site.samples / site.count), P[28]);
+                         fmin(MOST_CALLEE_COST, site.samples / site.count), CALLEE_TRUST);
+        i = site.end;
     }
-    for (size_t i = 0; i < inference->program->routines.count; i++) {
-        struct subject *subject = &inference->subjects[i];
-        bool ran = subject->routine->ran;
-        if (!ran && subject->called > P[33])
-            start_subject(inference, subject);
-        if (subject->called &&
-            (!subject->open || !ran || subject->called > block_count(subject, WORLD)))
-            add_evidence(subject, WORLD, subject->called, P[30], P[29]);
-    }
+}
+
+static void inform_callee(struct inference *inference, struct subject *subject)
+{
+    /* Where there may be other callers, the known ones give only a lower bound. */
+    bool telling = subject->called > (subject->open ? block_count(subject, WORLD) : 0);
+    if (!subject->routine->ran && subject->called > LEAST_CALLED)
+        start_subject(inference, subject);
+    if (telling)
+        add_evidence(subject, WORLD, subject->called, CALLERS_COST, CALLERS_TRUST);
+}
+
+static void exchange_evidence(struct inference *inference)
+{
+    size_t count = inference->program->routines.count;
+    share_entries(inference);
+    for (size_t i = 0; i < count; i++)
+        inference->subjects[i].evidence.count = inference->subjects[i].own_evidence;
+    inform_callers(inference);
+    for (size_t i = 0; i < count; i++)
+        inform_callee(inference, &inference->subjects[i]);
 }
 
 static void estimate_all(struct inference *inference)
@@ -232,7 +246,7 @@ static void estimate_all(struct inference *inference)
 
 static uint64_t whole_count(double count, double scale)
 {
-    return count < P[35] ? 0 : (uint64_t)fmin(count * scale + 0.5, 1e15);
+    return count < LEAST_COUNT ? 0 : (uint64_t)fmin(count * scale + 0.5, 1e15);
 }
 
 static void publish(struct inference *inference, double scale)
@@ -279,7 +293,7 @@ struct fit count_from_samples(struct program *program, const module_vec *modules
     add_indirect_links(&inference);
     vec_sort(&inference.links, by_call);
     estimate_all(&inference);
-    for (int round = 1; round < P[27]; round++) {
+    for (int round = 0; round < EXCHANGES; round++) {
         exchange_evidence(&inference);
         estimate_all(&inference);
     }

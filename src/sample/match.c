@@ -14,10 +14,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* Links are passed over: they repeat a library, or lead out of the project. */
 static bool is_linked_elf(const char *path)
 {
     Elf64_Ehdr header;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     bool complete = fd >= 0 && read(fd, &header, sizeof header) == sizeof header;
     if (fd >= 0)
         close(fd);
@@ -109,7 +110,7 @@ bool sample_match(const char *path, const char *root, double *share)
     if (path_is_folder(root))
         ok = ok && folder_files(root, &files);
     else
-        strings_add(&files, root);
+        strings_add(&files, path_real(root) ? path_real(root) : root);
     for (size_t i = 0; ok && i < files.count; i++)
         if (is_linked_elf(files.at[i]))
             add_file(files.at[i], profile.traits.probes, &built);

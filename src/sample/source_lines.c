@@ -172,20 +172,21 @@ static void mark_instruction(struct walker *walker, const struct routine *routin
                              const struct instruction *instruction)
 {
     Dwarf_Line *row = dwarf_getsrc_die(&walker->lines, instruction->address - walker->bias);
+    const struct scope *scope = walker->scopes.at[instruction->scope];
+    struct sample_function *function = scope->function;
     int line = 0, column = 0;
     uint32_t discriminator = 0;
+    function->total = count_add(function->total, instruction->count * instruction->size);
+    /* Line 0 marks code that belongs to no one line. */
     if (!row || dwarf_lineno(row, &line) != 0 || !line)
         return;
     dwarf_linecol(row, &column);
     dwarf_linediscriminator(row, &discriminator);
-    const struct scope *scope = walker->scopes.at[instruction->scope];
-    struct sample_function *function = scope->function;
     uint64_t place = place_in(walker, scope, line, &discriminator);
     uint32_t factor = take_component(&discriminator);
     vec_push(&walker->marks, (struct mark){instruction->scope, instruction->block, place,
                                            (uint32_t)column << 16 | instruction->mnemonic,
                                            factor > 1, instruction->count * (factor ? factor : 1)});
-    function->total = count_add(function->total, instruction->count * instruction->size);
     attribute_calls(walker->profile, &walker->arena, function, place, routine,
                     instruction->address);
 }
