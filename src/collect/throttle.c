@@ -1,12 +1,15 @@
 #include "collect/throttle.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
 #include "collect/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,58 +34,64 @@ static bool pid_listed(const pid_list *list, pid_t pid)
     return false;
 }
 
-static bool read_process(int processes, pid_t pid, pid_t *parent, char *state)
-{
-    char text[256];
-    snprintf(text, sizeof text, "%d/stat", pid);
-    int fd = openat(processes, text, O_RDONLY);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[length > 0 ? length : 0] = '\0';
-    const char *name_end = strrchr(text, ')'); /* "PID (NAME) STATE PARENT ..." */
-    if (!name_end || strlen(name_end) < 5)
-        return false;
-    *state = name_end[2];
-    *parent = (pid_t)strtol(name_end + 4, NULL, 10);
-    return true;
-}
-
 /* The processes of the command, parents first, and those of them that this has stopped. */
 struct family {
     pid_list known, stopped;
+    struct buffer text;
 };
 
-/* Returns whether it found anybody new. */
-static bool stop_children(struct family *family)
+/* A file of /proc, in the family's buffer; "" if the process is gone. */
+static const char *read_proc(struct family *family, pid_t pid, const char *name)
 {
-    size_t before = family->known.count;
-    pid_t self = getpid();
-    DIR *processes = opendir("/proc");
-    for (struct dirent *entry; processes && (entry = readdir(processes));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10), parent;
-        char state;
-        if (pid <= 0 || pid == self || pid_listed(&family->known, pid) ||
-            !read_process(dirfd(processes), pid, &parent, &state) ||
-            !pid_listed(&family->known, parent))
-            continue;
-        vec_push(&family->known, pid);
-        if (state != 'T' && state != 't' && kill(pid, SIGSTOP) == 0)
-            vec_push(&family->stopped, pid);
+    char path[320];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    int fd = open(path, O_RDONLY);
+    family->text.size = 0;
+    if (fd >= 0) {
+        buffer_read(&family->text, fd);
+        close(fd);
     }
-    if (processes)
-        closedir(processes);
-    return family->known.count > before;
+    return buffer_text(&family->text);
 }
 
-/* Parents stop first and go on last, so that none sees its child stopped. */
+/* A process that somebody else has stopped must stay so. */
+static void stop_process(struct family *family, pid_t pid)
+{
+    const char *name_end = strrchr(read_proc(family, pid, "stat"), ')'); /* "PID (NAME) STATE" */
+    if (name_end && !text_starts(name_end, ") T") && kill(pid, SIGSTOP) == 0)
+        vec_push(&family->stopped, pid);
+}
+
+static void stop_children(struct family *family, pid_t parent)
+{
+    char path[300];
+    size_t first = family->known.count;
+    snprintf(path, sizeof path, "/proc/%d/task", parent);
+    DIR *threads = opendir(path);
+    for (struct dirent *thread; threads && (thread = readdir(threads));) {
+        snprintf(path, sizeof path, "task/%s/children", thread->d_name);
+        char *next = thread->d_name[0] == '.' ? "" : (char *)read_proc(family, parent, path);
+        for (pid_t child; (child = (pid_t)strtol(next, &next, 10)) > 0;)
+            if (child != getpid() && !pid_listed(&family->known, child))
+                vec_push(&family->known, child);
+    }
+    if (threads)
+        closedir(threads);
+    for (size_t i = first; i < family->known.count; i++)
+        stop_process(family, family->known.at[i]);
+}
+
+/* Parents stop first and go on last, so that none sees its child stopped. A process may start
+ * another just as it is told to stop, hence the further passes. */
 static void stop_family(struct family *family, pid_t collector)
 {
     family->known.count = 0;
     vec_push(&family->known, collector);
-    while (stop_children(family))
-        ;
+    for (size_t before = 0; before < family->known.count;) {
+        before = family->known.count;
+        for (size_t i = 0; i < family->known.count; i++)
+            stop_children(family, family->known.at[i]);
+    }
 }
 
 static void resume_family(struct family *family)
@@ -159,10 +168,10 @@ static void watch(struct throttle *throttle, const char *folder, uint64_t cap, p
     }
 }
 
-/* Asks to be woken ahead of the writers. Anybody may have a short time slice, from Linux 6.12. */
+/* Asks to be woken ahead of the writers: in real time, if that is allowed, and else with a short
+ * time slice, which anybody may have from Linux 6.12. */
 static void hurry(void)
 {
-    setpriority(PRIO_PROCESS, 0, -20);
     struct {
         uint32_t size, policy;
         uint64_t flags;
@@ -171,7 +180,8 @@ static void hurry(void)
         uint64_t slice_nanoseconds, deadline, period;
     } schedule = {
         .size = sizeof schedule, .nice = getpriority(PRIO_PROCESS, 0), .slice_nanoseconds = 100000};
-    syscall(SYS_sched_setattr, 0, &schedule, 0);
+    if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1}) != 0)
+        syscall(SYS_sched_setattr, 0, &schedule, 0);
 }
 
 struct throttle *throttle_start(const char *folder, uint64_t cap)

@@ -106,7 +106,8 @@ merged_calls() {
     run -0 temper distro run plan
     equals "$(report '.training[].step')" "pgo cs bolt"
     equals "$(report '.training[0].packages[].name')" "lines lines-2"
-    equals "$(merged_calls)" $((2 * 1014))
+    equals "$(merged_calls)" 1014
+    contains "$(llvm-profdata-22 show --showcs --all-functions --counts "$(report .profile)")" "[1014]"
     unpack "$(report '.toolchain[0]')" result
     contains "$(readelf -SW result/usr/bin/toycc)" .note.bolt_info
     result/usr/bin/toycc -c plan -o copy
