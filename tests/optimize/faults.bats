@@ -37,6 +37,24 @@ start_hanging_run() {
     contains "$output" resumed
 }
 
+@test "a damaged function is dropped and named; a large loss stops the run" {
+    enter_project make
+    cat >damage <<'END'
+# Gives the last counter that holds 20000 a top byte that no real count has.
+mkdir own
+LLVM_PROFILE_FILE=own/raw ./app 20000
+test -s own/raw || exit 0
+at=$(LC_ALL=C grep -obUaP '\x20\x4e\x00{6}' own/raw | tail -n 1 | cut -d: -f1)
+printf '\177' | dd of=own/raw bs=1 seek=$((at + 7)) conv=notrunc status=none
+cp own/raw "${LLVM_PROFILE_FILE%/*}"
+END
+    run -0 temper optimize --steps pgo --build make --train 'sh damage' --bench true
+    contains "$(report '.warnings[]')" "left out of the profile: 'shapes_mix'"
+    # shellcheck disable=SC2016
+    run -1 temper optimize --steps pgo --build make --train './app 9; echo junk >"${LLVM_PROFILE_FILE%/*}/junk"'
+    contains "$output" "50% of the training was lost"
+}
+
 @test "a build that compiles nothing through temper is an error" {
     enter_project make
     run -1 temper optimize --build 'make CC=/usr/bin/gcc' --train './app 9'

@@ -9,7 +9,7 @@ winner() {
 
 # A benchmark that is quick if the shell test $1 holds.
 quick_if() {
-    echo "if $1; then sleep 0.01; else sleep 0.15; fi"
+    echo "if $1; then true; else sleep 0.1; fi"
 }
 
 @test "the baseline wins unless a candidate is clearly faster, and its recipe is the build as typed" {
