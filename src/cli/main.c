@@ -23,7 +23,9 @@ static int dispatch(const char *const *words, bool as_profdata)
         print_overview(stdout);
         return EXIT_SUCCESS;
     }
-    const struct command *command = command_find(words[0]);
+    /* ccache looks each word of CCACHE_PREFIX="temper cc" up on PATH. */
+    const struct command *command =
+        command_find(text_matches(words[0], LIST("/*/cc")) ? "cc" : words[0]);
     if (!command) {
         fail("unknown command '%s'", words[0]);
         fail_hint("see 'temper --help'");
