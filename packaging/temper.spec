@@ -1,4 +1,4 @@
-# packaging/package defines temper_version.
+# packaging/package fills in the version.
 Name:           temper
 Version:        %{temper_version}
 Release:        1%{?dist}
