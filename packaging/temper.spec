@@ -8,8 +8,8 @@ Source0:        temper-%{version}.tar.gz
 ExclusiveArch:  x86_64
 
 BuildRequires:  gcc gcc-c++ meson binutils-devel zydis-devel
-BuildRequires:  clang >= 22
-BuildRequires:  llvm-devel >= 22
+BuildRequires:  (clang >= 22 with clang < 23)
+BuildRequires:  (llvm-devel >= 22 with llvm-devel < 23)
 BuildRequires:  pkgconfig(jansson) pkgconfig(libdeflate) pkgconfig(libdw) pkgconfig(libelf)
 BuildRequires:  pkgconfig(libmd) pkgconfig(libxxhash) pkgconfig(libzstd) pkgconfig(lmdb)
 Recommends:     clang compiler-rt lld llvm
