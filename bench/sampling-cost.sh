@@ -23,7 +23,7 @@ prepare() {
     gcc -O2 "$ROOT/bench/sampling/repeat.c" -o repeat
     gcc -O2 "$ROOT/tests/sample/stepper.c" -o stepper -lZydis
     (cd lua && perf record -q -N -e cpu-clock:u -F 10000 -o ../timer-small sh -c "$TRAIN" >/dev/null)
-    ./stepper branches-small "$LUA" -e 'local t = {} for i = 1, 200 do t[i] = tostring(i * 7 % 31) end table.sort(t)'
+    ./stepper branches-small "$LUA" -e 'local t = {} for i = 1, 50 do t[i] = tostring(i * 7 % 31) end table.sort(t)'
     for kind in timer branches; do
         ./repeat 50000000 <$kind-small >$kind-50MB
         ./repeat 1000000000 <$kind-small >$kind-1GB
@@ -67,7 +67,7 @@ conversion() {
         [[ $file != *small ]] || runs=9
         # Its memory grows with the recording, past what most machines have.
         [[ $file == *1GB ]] || theirs=$(measure $runs create_llvm_prof --binary="$LUA" --profile="$file" \
-            --out=theirs.txt --use_lbr="$([[ $file == branches* ]] && echo true || echo false)")
+            --format=text --out=theirs.txt --use_lbr="$([[ $file == branches* ]] && echo true || echo false)")
         ours=$(measure $runs "$TEMPER" sample --binary "$LUA" --perf-data "$file" --format text --output ours.txt)
         grep -q '^luaV_execute:' theirs.txt && grep -q '^luaV_execute:' ours.txt || exit 1
         echo "$theirs $ours" | awk -v name="${file/-/, }" '

@@ -164,19 +164,19 @@ bool convert_folder(struct conversion *conversion, const char *root)
         if (recording->modules.at[i]->samples && path_inside(recording->modules.at[i]->path, root))
             vec_push(&inside, recording->modules.at[i]);
     vec_sort(&inside, busiest_first);
-    bool ok = inside.count || fail("none of the %" PRIu64 " samples fell in a program under '%s'",
-                                   recording->samples, root);
     for (size_t i = 0; i < inside.count; i++) {
         const struct module *module = inside.at[i];
         if (is_covered(&done, module))
             continue;
         if (convert_program(conversion, module->path))
             vec_push(&done, module);
-        else if (inside.count == 1)
-            ok = false;
-        else if (module->samples >= FEWEST_SAMPLES)
+        else if (module->samples >= FEWEST_SAMPLES && (done.count || i + 1 < inside.count))
             warn("skipped %" PRIu64 " samples: %s", module->samples, failure_text());
     }
+    if (!inside.count)
+        fail("none of the %" PRIu64 " samples fell in a program under '%s'", recording->samples,
+             root);
+    bool ok = done.count;
     vec_free(&inside);
     vec_free(&done);
     return ok;

@@ -18,7 +18,7 @@ struct conversion {
 bool convert_program(struct conversion *conversion, const char *path);
 
 /* Adds each sampled file under the folder `root`. One that cannot be used is skipped with a
- * warning, unless it is the only one. */
+ * warning, unless none can. */
 bool convert_folder(struct conversion *conversion, const char *root);
 
 /* Fails if the profile rests on too few samples, and warns of what makes it doubtful. */

@@ -16,6 +16,9 @@
 enum { PROBE_TYPE = 0xf, PROBE_SENTINEL = 0x20, PROBE_DISCRIMINATOR = 0x40, PROBE_RELATIVE = 0x80 };
 enum { ENTRY_PROBE = 1 };
 
+/* No distance from here reaches code. */
+#define NOWHERE (UINT64_C(1) << 62)
+
 struct description {
     const char *name;
     size_t length;
@@ -28,7 +31,7 @@ struct parser {
     struct cursor cursor;
     struct arena arena;
     struct table descriptions; /* by MD5 */
-    struct tally same_names;   /* {MD5, n} to the nth routine of that symbol, plus 1 */
+    struct tally same_names;   /* {MD5, n} to the nth symbol of that name, plus 1 */
     uint64_t address;
 };
 
@@ -79,13 +82,13 @@ static uint64_t take_symbol(struct parser *parser, uint64_t hash)
     uint64_t turn = tally_get(&parser->same_names, hash, UINT64_MAX);
     uint64_t position = tally_get(&parser->same_names, hash, turn);
     tally_add(&parser->same_names, hash, UINT64_MAX, 1);
-    return position ? parser->program->routines.at[position - 1].start : 0;
+    return position ? parser->program->symbols.at[position - 1].start : NOWHERE;
 }
 
 static void index_symbols(struct parser *parser)
 {
-    for (size_t i = 0; i < parser->program->routines.count; i++) {
-        const char *symbol = parser->program->routines.at[i].symbol;
+    for (size_t i = 0; i < parser->program->symbols.count; i++) {
+        const char *symbol = parser->program->symbols.at[i].name;
         uint64_t hash = name_hash(symbol, strlen(symbol)), turn = 0;
         while (tally_get(&parser->same_names, hash, turn))
             turn++;

@@ -23,13 +23,12 @@ static bool read_segments(struct program *program)
     return true;
 }
 
-/* Of several names for one address the last is kept: for a constructor, that is the one that the
- * others are aliases of. */
+/* Of several names for one address, a routine takes the last in the alphabet: for a constructor,
+ * that is the one that the others are aliases of. */
 static int by_start(const void *a, const void *b)
 {
-    const struct routine *x = a, *y = b;
-    return x->start != y->start ? address_order(&x->start, &y->start)
-                                : strcmp(y->symbol, x->symbol);
+    const struct symbol *x = a, *y = b;
+    return x->start != y->start ? address_order(x, y) : strcmp(y->name, x->name);
 }
 
 static void read_routines(struct program *program)
@@ -41,16 +40,18 @@ static void read_routines(struct program *program)
             dwfl_module_getsym_info(program->module, i, &symbol, &start, NULL, NULL, NULL);
         if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
             symbol.st_size && program_bytes(program, start, symbol.st_size))
-            vec_push(
-                &program->routines,
-                (struct routine){.start = start, .end = start + symbol.st_size, .symbol = name});
+            vec_push(&program->symbols, (struct symbol){start, symbol.st_size, name});
     }
-    vec_sort(&program->routines, by_start);
-    size_t kept = 0;
-    for (size_t i = 0; i < program->routines.count; i++)
-        if (!kept || program->routines.at[i].start >= program->routines.at[kept - 1].end)
-            program->routines.at[kept++] = program->routines.at[i];
-    program->routines.count = kept;
+    vec_sort(&program->symbols, by_start);
+    uint64_t end = 0;
+    for (size_t i = 0; i < program->symbols.count; i++) {
+        struct symbol symbol = program->symbols.at[i];
+        if (symbol.start < end)
+            continue;
+        end = symbol.start + symbol.size;
+        vec_push(&program->routines,
+                 (struct routine){.start = symbol.start, .end = end, .symbol = symbol.name});
+    }
 }
 
 static struct cursor find_section(Elf *elf, const char *name)
@@ -131,6 +132,7 @@ void program_close(struct program *program)
         vec_free(&program->routines.at[i].calls);
     }
     vec_free(&program->routines);
+    vec_free(&program->symbols);
     vec_free(&program->segments);
     vec_free(&program->pointed_at);
     dwfl_end(program->session);

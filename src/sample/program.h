@@ -55,6 +55,11 @@ struct routine {
     VEC(struct call) calls;       /* sorted */
 };
 
+struct symbol {
+    uint64_t start, size;
+    const char *name;
+};
+
 struct segment {
     uint64_t address, offset, size;
     const uint8_t *bytes;
@@ -65,6 +70,7 @@ struct program {
     const char *path;
     struct build_id build_id;
     VEC(struct segment) segments;
+    VEC(struct symbol) symbols;   /* of functions, with their aliases; sorted */
     VEC(struct routine) routines; /* sorted and disjoint; empty without a symbol table */
     VEC(uint64_t) pointed_at;     /* code addresses that the loader stores in data, sorted */
     Dwfl *session;

@@ -61,10 +61,12 @@ static struct perf_event_attr describe(const struct source *source, uint64_t rat
         .freq = 1,
         .sample_freq = rate < most ? rate : most,
         .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD |
-                       (source->branches ? PERF_SAMPLE_BRANCH_STACK : PERF_SAMPLE_STACK_USER),
+                       (source->branches ? PERF_SAMPLE_BRANCH_STACK
+                                         : PERF_SAMPLE_STACK_USER | PERF_SAMPLE_CALLCHAIN),
         .branch_sample_type =
             source->branches ? PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER : 0,
         .sample_stack_user = source->branches ? 0 : STACK_BYTES,
+        .sample_max_stack = 2, /* the caller, for code with frame pointers */
         .disabled = 1,
         .inherit = 1,
         .enable_on_exec = 1,

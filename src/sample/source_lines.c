@@ -184,9 +184,14 @@ static void mark_instruction(struct walker *walker, const struct routine *routin
     dwarf_linediscriminator(row, &discriminator);
     uint64_t place = place_in(walker, scope, line, &discriminator);
     uint32_t factor = take_component(&discriminator);
-    vec_push(&walker->marks, (struct mark){instruction->scope, instruction->block, place,
-                                           (uint32_t)column << 16 | instruction->mnemonic,
-                                           factor > 1, instruction->count * (factor ? factor : 1)});
+    const struct mark *last =
+        walker->marks.count ? &walker->marks.at[walker->marks.count - 1] : NULL;
+    /* Most code never ran, and one mark is enough to say so. */
+    if (instruction->count || !last || last->scope != instruction->scope || last->place != place)
+        vec_push(&walker->marks,
+                 (struct mark){instruction->scope, instruction->block, place,
+                               (uint32_t)column << 16 | instruction->mnemonic, factor > 1,
+                               instruction->count * (factor ? factor : 1)});
     attribute_calls(walker->profile, &walker->arena, function, place, routine,
                     instruction->address);
 }

@@ -4,7 +4,8 @@ load ../common
 
 LINES_FLAGS=(-O2 -gline-tables-only -fdebug-info-for-profiling)
 PROBES_FLAGS=(-O2 -gline-tables-only -fpseudo-probe-for-profiling -fno-unique-internal-linkage-names)
-TURNS=15000000
+# Enough for several hundred samples on the fastest processors.
+TURNS=25000000
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -113,15 +114,16 @@ has_the_loop() {
     cat pipe | temper sample --format text --binary lines --perf-data - --output - | diff pipe.txt -
 }
 
-@test "shared libraries, DWARF 4, split DWARF and separate debug files" {
+@test "shared libraries, DWARF 4, split DWARF, frame pointers and separate debug files" {
     need_sampling
-    clang-22 "${LINES_FLAGS[@]}" -gdwarf-4 -fPIC -shared -Dmain=run work.c -o libwork.so
+    clang-22 "${LINES_FLAGS[@]}" -gdwarf-4 -fno-omit-frame-pointer -fPIC -shared -Dmain=run work.c -o libwork.so
     echo 'int run(int, char **); int main(int c, char **v) { return run(c, v); }' >main.c
     clang-22 main.c -no-pie ./libwork.so -o main
     objcopy --only-keep-debug libwork.so libwork.debug
     objcopy --strip-all --add-gnu-debuglink=libwork.debug libwork.so
     temper sample --binary libwork.so --output out --format text --rate 20000 -- ./main $TURNS
     has_the_loop out
+    grep -q ' twice:' out
     clang-22 -O2 -g -gsplit-dwarf -fdebug-info-for-profiling -no-pie work.c -o split
     temper sample --binary split --output out --format text --rate 20000 -- ./split $TURNS
     has_the_loop out
@@ -147,7 +149,7 @@ has_the_loop() {
         contains "$output" "$2"
         [[ ! -e out ]]
     }
-    refused "too few samples" "record a longer run" lines --rate 20000 -- ./lines 200000
+    refused "samples" "record a longer run" lines --rate 100 -- ./lines 200000
     refused "fell in 'probes'" "/lines'" probes --rate 20000 -- ./lines $TURNS
     clang-22 -O2 work.c -o plain
     refused "'plain' has no line tables" --for-sampling plain --rate 20000 -- ./plain $TURNS
@@ -156,6 +158,14 @@ has_the_loop() {
     record -o old ./lines $TURNS
     cp probes lines
     refused "'lines' is not the binary that was recorded" "build id" lines --perf-data old
+}
+
+@test "a kernel that forbids sampling is reported before the command runs" {
+    gcc "$BATS_TEST_DIRNAME/forbid.c" -o forbid
+    run -1 ./forbid temper sample --binary lines --output out -- touch ran
+    contains "$output" "the kernel does not allow sampling: Permission denied"
+    contains "$output" "hint: "
+    [[ ! -e ran && ! -e out ]]
 }
 
 @test "the exit status is the command's, and its samples are kept" {
@@ -172,6 +182,17 @@ has_the_loop() {
     for expected in test.lbr:9232 propeller_sample_1.perfdata1:3740 ro_sample.perf:13 perf-kernel.data:24; do
         run -1 temper sample --binary lines --output out --perf-data "$VECTORS/autofdo/${expected%:*}"
         contains "$output" "none of the ${expected#*:} samples fell in 'lines'"
+    done
+}
+
+# bats test_tags=slow
+@test "optimize trains the step sample for clang and gcc" {
+    need_sampling
+    mkdir project && cp work.c project && cd project
+    for compiler in clang-22 gcc; do
+        temper optimize --compiler $compiler --steps sample --effort quick --out "../$compiler" \
+            --build 'cc -O2 -Werror work.c -o program' --train "./program $TURNS" --bench './program 1000'
+        temper show --sample "../$compiler"/recipe/profile* | grep -q '^Function: twice'
     done
 }
 

@@ -1,15 +1,15 @@
 /* Single-steps a program, and writes every taken branch as perf would record it with LBR.
  *     stepper PERF.DATA PROGRAM ARGUMENT...
  * Consecutive samples share one branch, so that each range and each branch is counted exactly once:
- * the earlier sample has only its source. */
+ * in the earlier sample it leads nowhere. */
 #include <Zydis/Zydis.h>
 #include <linux/perf_event.h>
-#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -70,7 +70,7 @@ static void add_branch(uint64_t from, uint64_t to, int last)
     if (used < DEPTH && !last)
         return;
     uint64_t words[] = {from, (uint64_t)pid << 32 | pid, used};
-    branches[DEPTH - used].to = 0;
+    branches[DEPTH - used].to = from;
     put_record(PERF_RECORD_SAMPLE, words, sizeof words, &branches[DEPTH - used],
                used * sizeof *branches);
     used = 0;
@@ -80,7 +80,11 @@ static void add_branch(uint64_t from, uint64_t to, int last)
 
 static uint64_t position(void)
 {
-    return ptrace(PTRACE_PEEKUSER, pid, offsetof(struct user_regs_struct, rip), 0);
+    struct user_regs_struct registers = {0};
+    ptrace(PTRACE_GETREGS, pid, 0, &registers);
+    if (registers.orig_rax == SYS_mmap)
+        put_mappings();
+    return registers.rip;
 }
 
 static uint64_t following(uint64_t address)
