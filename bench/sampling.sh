@@ -45,7 +45,8 @@ for project; do
         "cd sample-thin && $BENCH" | xargs echo "$project"
 done | awk '
     function row(name, pgo, sample) {
-        printf "| %s | %.3fx | %.3fx | %.0f%% |\n", name, pgo, sample, 100 * (sample - 1) / (pgo - 1)
+        share = pgo > 1.01 ? sprintf("%.0f%%", 100 * (sample - 1) / (pgo - 1)) : "no gain to share"
+        printf "| %s | %.3fx | %.3fx | %s |\n", name, pgo, sample, share
     }
     { row($1, 1 / $3, 1 / $4); pgo -= log($3); sample -= log($4) }
     END { row("geometric mean", exp(pgo / NR), exp(sample / NR)) }'

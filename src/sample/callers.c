@@ -52,8 +52,8 @@ void find_callers(const struct program *program, const module_vec *modules, stru
                 continue;
             const struct instruction *call =
                 call_before(program, program_address(program, seen.second >> SLOT_BITS));
-            if (call)
-                tally_add(calls, call->address, callee->start, seen.count);
+            if (call || seen.second >= OUTSIDE << SLOT_BITS)
+                tally_add(calls, call ? call->address : OUTSIDE, callee->start, seen.count);
         }
     }
     tally_free(&slots);

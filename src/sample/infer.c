@@ -114,15 +114,15 @@ static void add_indirect_links(struct inference *inference)
     const struct tally *calls = &inference->seen_calls;
     for (size_t i = 0; i < calls->capacity; i++) {
         struct tally_slot seen = calls->slots[i];
-        struct routine *caller;
-        const struct instruction *call =
-            seen.count ? program_instruction(program, seen.first, &caller) : NULL;
-        if (!call)
+        if (!seen.count)
             continue;
+        struct routine *caller;
+        const struct instruction *call = program_instruction(program, seen.first, &caller);
         struct subject *callee = subject_of(inference, program_routine(program, seen.second));
         callee->seen += seen.count;
+        callee->open |= !call;
         /* After a tail call, the return address is still that of the call before it. */
-        if (call->operation == OP_INDIRECT_CALL && (callee->open || !callee->tail_called) &&
+        if (call && call->operation == OP_INDIRECT_CALL && (callee->open || !callee->tail_called) &&
             callee->routine->ran) {
             vec_push(&inference->links,
                      (struct link){subject_of(inference, caller), callee, call, seen.count, 0});

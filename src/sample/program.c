@@ -12,7 +12,10 @@ static bool read_segments(struct program *program)
         return fail("%s", elf_errmsg(-1));
     for (size_t i = 0; i < count; i++) {
         GElf_Phdr header;
-        if (!gelf_getphdr(program->elf, i, &header) || header.p_type != PT_LOAD)
+        if (!gelf_getphdr(program->elf, i, &header))
+            continue;
+        program->has_loader |= header.p_type == PT_INTERP;
+        if (header.p_type != PT_LOAD)
             continue;
         if (header.p_offset > file_size || header.p_filesz > file_size - header.p_offset)
             return fail("the file is cut short");
@@ -78,8 +81,29 @@ struct cursor program_section(const struct program *program, const char *name)
     return dwarf ? find_section(dwarf_getelf(dwarf), name) : section;
 }
 
-static void read_relocations(struct program *program)
+/* Pointers in a program at a fixed address have no relocations. */
+static void scan_for_pointers(struct program *program, const struct segment *segment)
 {
+    for (uint64_t at = -segment->address % 8; at + 8 <= segment->size; at += 8)
+        if (program_callee(program, load64(segment->bytes + at)))
+            vec_push(&program->pointed_at, load64(segment->bytes + at));
+}
+
+static void add_exports(struct program *program)
+{
+    struct cursor table = find_section(program->elf, ".dynsym");
+    for (const uint8_t *entry; table.at && (entry = cursor_take(&table, 1, sizeof(Elf64_Sym)));)
+        if (program_callee(program, load64(entry + offsetof(Elf64_Sym, st_value))))
+            vec_push(&program->pointed_at, load64(entry + offsetof(Elf64_Sym, st_value)));
+}
+
+static void find_pointers(struct program *program)
+{
+    for (size_t i = 0; program->fixed && i < program->segments.count; i++)
+        if (!program->segments.at[i].executable)
+            scan_for_pointers(program, &program->segments.at[i]);
+    if (!program->has_loader)
+        add_exports(program);
     struct cursor table = find_section(program->elf, ".rela.dyn");
     for (const uint8_t *entry; table.at && (entry = cursor_take(&table, 1, sizeof(Elf64_Rela)));)
         if (load32(entry + 8) == R_X86_64_RELATIVE && program_routine(program, load64(entry + 16)))
@@ -107,6 +131,7 @@ static bool load(struct program *program)
         return fail("%s", dwfl_errmsg(-1));
     if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64)
         return fail("only x86-64 code is supported");
+    program->fixed = header.e_type == ET_EXEC;
     const unsigned char *id;
     int id_size = dwfl_module_build_id(program->module, &id, &ignored);
     if (id_size > 0)
@@ -120,7 +145,7 @@ bool program_open(struct program *program, const char *path)
     if (!load(program))
         return fail_context("cannot read '%s'", path);
     read_routines(program);
-    read_relocations(program);
+    find_pointers(program);
     return true;
 }
 

@@ -69,10 +69,12 @@ struct segment {
 struct program {
     const char *path;
     struct build_id build_id;
+    bool fixed,
+        has_loader; /* it is linked at its final address; it names a loader, as programs do */
     VEC(struct segment) segments;
     VEC(struct symbol) symbols;   /* of functions, with their aliases; sorted */
     VEC(struct routine) routines; /* sorted and disjoint; empty without a symbol table */
-    VEC(uint64_t) pointed_at;     /* code addresses that the loader stores in data, sorted */
+    VEC(uint64_t) pointed_at;     /* code that data or exported symbols lead to; sorted */
     Dwfl *session;
     Dwfl_Module *module;
     Elf *elf;

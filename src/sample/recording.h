@@ -14,11 +14,11 @@ struct build_id {
     uint8_t bytes[BUILD_ID_MAX];
 };
 
-/* The source of a branch that came from another file. */
+/* The source of a branch or call that came from another file. */
 #define OUTSIDE UINT64_MAX
 
 /* A caller is found on the stack before it is known how large the sampled function's frame is. So
- * each word near the top that points into the same code is counted with its position. A
+ * each word near the top that points into code is counted with its position. A
  * caller from the kernel's walk of frame pointers has SLOT_CHAIN. */
 enum { STACK_WORDS = 64, SLOT_CHAIN = 0xff, SLOT_BITS = 8 };
 
@@ -48,7 +48,9 @@ bool recording_read(struct recording *recording, const char *path);
 /* The same from an open file. The failure does not name it. */
 bool recording_read_fd(struct recording *recording, int fd);
 
-enum { DEFAULT_SAMPLE_RATE = 1000 };
+/* A timer's interrupt can cost 20 us in a virtual machine, so this keeps the slow-down under 2%. A
+ * prime does not fall into step with the program's own timers. */
+enum { DEFAULT_SAMPLE_RATE = 701 };
 
 /* Runs the command to its end and samples it and its descendants, `rate` times per second of
  * processor time, or as often as the kernel allows. Succeeds whatever its status. */

@@ -80,7 +80,7 @@ static const char *linkage_name(Dwarf_Die *entry)
 static uint32_t open_scope(struct walker *walker, Dwarf_Die *entry, const char *name,
                            uint32_t parent, uint64_t place)
 {
-    struct scope scope = {.key = {parent, place}};
+    struct scope scope = {.key = {parent, place, NULL}};
     if (!name || dwarf_decl_line(entry, &scope.first_line) != 0)
         return 0;
     scope.key.name = source_name(walker->profile, name, strlen(name));

@@ -2,7 +2,7 @@
 
 /* Some files have no rounds, or very long ones. */
 enum { LONGEST_QUEUE = 48 << 20 };
-enum { MOST_STACK_CANDIDATES = 4, MOST_CALLERS = 1 << 20 };
+enum { MOST_STACK_CANDIDATES = 6, MOST_CALLERS = 1 << 20 };
 
 /* Only the scale of a profile's counts depends on these. */
 static const double CYCLES_PER_NANOSECOND = 3, USUAL_PERIOD = 1e6;
@@ -39,29 +39,30 @@ static void count_branches(const struct space *space, const struct sample_fields
     }
 }
 
-static void count_caller(const struct mapping *mapping, uint64_t ip, uint64_t caller, unsigned slot)
+/* Returns whether `caller` points into code. */
+static bool count_caller(const struct space *space, const struct mapping *mapping, uint64_t ip,
+                         uint64_t caller, unsigned slot)
 {
+    bool inside = mapping_holds(mapping, caller);
+    if (!inside && !space_find(space, caller))
+        return false;
     struct tally *callers = &mapping->module->callers;
     uint64_t first = mapping_offset(mapping, ip);
-    uint64_t second = mapping_offset(mapping, caller) << SLOT_BITS | slot;
+    uint64_t second = (inside ? mapping_offset(mapping, caller) : OUTSIDE) << SLOT_BITS | slot;
     if (callers->count < MOST_CALLERS || tally_get(callers, first, second))
         tally_add(callers, first, second, 1);
+    return true;
 }
 
-static void count_callers(const struct mapping *mapping, const struct sample_fields *fields)
+static void count_callers(const struct space *space, const struct mapping *mapping,
+                          const struct sample_fields *fields)
 {
     for (unsigned i = 0, found = 0;
-         i < fields->stack_words && i < STACK_WORDS && found < MOST_STACK_CANDIDATES; i++) {
-        uint64_t word = load64(fields->stack + 8 * i);
-        if (mapping_holds(mapping, word)) {
-            count_caller(mapping, fields->ip, word, i);
-            found++;
-        }
-    }
+         i < fields->stack_words && i < STACK_WORDS && found < MOST_STACK_CANDIDATES; i++)
+        found += count_caller(space, mapping, fields->ip, load64(fields->stack + 8 * i), i);
     /* A chain in user code is a marker, the sampled address, and its callers. */
-    if (fields->chain_words >= 3 && load64(fields->chain + 8) == fields->ip &&
-        mapping_holds(mapping, load64(fields->chain + 16)))
-        count_caller(mapping, fields->ip, load64(fields->chain + 16), SLOT_CHAIN);
+    if (fields->chain_words >= 3 && load64(fields->chain + 8) == fields->ip)
+        count_caller(space, mapping, fields->ip, load64(fields->chain + 16), SLOT_CHAIN);
 }
 
 static bool apply_sample(struct tracker *tracker, const struct event *event, struct cursor body)
@@ -82,7 +83,7 @@ static bool apply_sample(struct tracker *tracker, const struct event *event, str
     if (mapping) {
         mapping->module->samples++;
         tally_add(&mapping->module->hits, mapping_offset(mapping, fields.ip), 0, 1);
-        count_callers(mapping, &fields);
+        count_callers(space, mapping, &fields);
     }
     return true;
 }

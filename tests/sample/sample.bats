@@ -57,8 +57,8 @@ has_the_loop() {
         equals "300 100 50" "$(for f in twice thrice rare; do count steps.txt $f "^$f"; done | xargs)"
         grep -q ': 400 twice:300 thrice:100$' steps.txt
         grep -q ': 50 rare:50$' steps.txt
-        perf script -i steps -F ip,brstack --show-mmap-events >script 2>/dev/null
-        llvm-profgen-22 --binary "$program" --perfscript script --format text --output expected 2>/dev/null
+        perf script -i steps -F ip,brstack --show-mmap-events >listing 2>/dev/null
+        llvm-profgen-22 --binary "$program" --perfscript listing --format text --output expected 2>/dev/null
         for file in expected steps.txt; do
             temper merge --sample --text --function '^(work|twice|thrice|rare)$' "$file" -o "$file" 2>/dev/null
         done
@@ -82,10 +82,10 @@ has_the_loop() {
 
 @test "each compiler takes its own profile and finds the hot code in it" {
     need_sampling
-    for compiler in clang-14 clang-22; do
-        $compiler "${PROBES_FLAGS[@]}" work.c -o program
+    for clang in clang-14 clang-22; do
+        $clang "${PROBES_FLAGS[@]}" work.c -o program
         temper sample --binary program --output out --rate 20000 -- ./program $TURNS fork
-        $compiler "${PROBES_FLAGS[@]}" -Werror -fprofile-sample-use=out -S -emit-llvm work.c
+        $clang "${PROBES_FLAGS[@]}" -Werror -fprofile-sample-use=out -S -emit-llvm work.c
         grep -Eq '"function_entry_count", i64 [0-9]{5,}' work.ll
     done
     gcc -O2 -g1 work.c -o program
@@ -189,10 +189,10 @@ has_the_loop() {
 @test "optimize trains the step sample for clang and gcc" {
     need_sampling
     mkdir project && cp work.c project && cd project
-    for compiler in clang-22 gcc; do
-        temper optimize --compiler $compiler --steps sample --effort quick --out "../$compiler" \
+    for cc in clang-22 gcc; do
+        temper optimize --compiler $cc --steps sample --effort quick --out "../$cc" \
             --build 'cc -O2 -Werror work.c -o program' --train "./program $TURNS" --bench './program 1000'
-        temper show --sample "../$compiler"/recipe/profile* | grep -q '^Function: twice'
+        temper show --sample "../$cc"/recipe/profile* | grep -q '^Function: twice'
     done
 }
 

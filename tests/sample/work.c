@@ -55,13 +55,10 @@ int main(int argc, char **argv)
 {
     unsigned long turns = strtoul(argv[1], NULL, 10);
     pthread_t thread;
-    if (argc == 2)
-        work(&turns);
-    else if (strcmp(argv[2], "thread") == 0)
+    if (argc > 2 && strcmp(argv[2], "thread") == 0)
         return pthread_create(&thread, NULL, work, &turns) || pthread_join(thread, NULL);
-    else if (fork() == 0)
-        work(&turns);
-    else
-        wait(NULL);
+    if (argc > 2 && fork() != 0)
+        return wait(NULL) < 0;
+    work(&turns);
     return 0;
 }
