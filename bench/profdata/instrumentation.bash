@@ -55,7 +55,9 @@ RUNS=3 row "merge 200 raw files" large merge large/raw -o out
 
 # A figure of speed means nothing unless the result is the same.
 if [[ "same content" =~ ${pattern:?} ]]; then
-    cmp <("$TEMPER" merge --for-llvm 22 large/raw) <("$LLVM" merge -j 1 large/raw)
+    "$TEMPER" merge --for-llvm 22 large/raw -o ours
+    "$LLVM" merge -j 1 large/raw -o theirs
+    cmp ours theirs
     echo "| the 200-file merge has the same bytes as llvm-profdata's | large | | | | | |"
 fi
 if [[ "2000 raw files" =~ $pattern ]]; then

@@ -8,7 +8,9 @@
 enum { RESERVED = 512 << 20, SMALL_PAGES = 1 << 20, DEFAULT_MMAP_MAX = 65536 };
 
 /* Page faults and TLB misses were a third of the time of merging or showing a 6 MB profile. Growing
- * the heap in advance costs address space only, so it is not done when that is limited. */
+ * the heap in advance costs address space only, so it is not done when that is limited.
+ * The price: a virtual machine that returns free memory to its host is slow to get huge pages back.
+ */
 void heap_use_huge_pages(void)
 {
     struct rlimit space, data;

@@ -13,6 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { FEW_INPUTS = 16 };
+
 static const struct option options[] = {
     OUTPUT_OPTION,
     {"for-llvm", "N", "write what LLVM N reads (default: the inputs' compiler)", NULL},
@@ -292,7 +294,6 @@ static bool merge_counts(const struct args *args, const struct merge_inputs *inp
 
 static int run(const struct args *args)
 {
-    heap_use_huge_pages();
     refuse_options(args,
                    LIST("profiled-binary", "memprof-version", "memprof-full-schema",
                         "memprof-random-hotness", "memprof-random-hotness-seed"),
@@ -304,6 +305,9 @@ static int run(const struct args *args)
         return command_status(false);
     if (!inputs.files.count)
         usage_error(args, "no input files specified");
+    /* A long merge reuses its memory, and its threads are better off with a heap each. */
+    if (inputs.files.count <= FEW_INPUTS)
+        heap_use_huge_pages();
     if (!args_flag(args, "dump-input-file-list"))
         return command_status((wants_sample(args) ? merge_samples : merge_counts)(args, &inputs));
     for (size_t i = 0; i < inputs.files.count; i++)
