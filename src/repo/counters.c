@@ -88,6 +88,13 @@ void counters_add(const char *folder, const struct counters *more)
     close(fd);
 }
 
+void counters_add_declined(const char *folder, enum counter reason)
+{
+    struct counters one = {0};
+    one.of[COUNT_COMPILES] = one.of[reason] = 1;
+    counters_add(folder, &one);
+}
+
 bool counters_clear(const char *folder)
 {
     return folder_remove(repo_path(folder, "counters"));

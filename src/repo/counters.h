@@ -57,4 +57,6 @@ const char *reason_text(enum counter reason);
 struct counters counters_read(const char *folder);
 /* Safe across processes. Statistics never stop a compile, so a failure is dropped. */
 void counters_add(const char *folder, const struct counters *more);
+/* Counts a compile that did not use the repository at all. */
+void counters_add_declined(const char *folder, enum counter reason);
 bool counters_clear(const char *folder);

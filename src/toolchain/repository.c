@@ -23,6 +23,5 @@ bool repo_prepare(const char *folder, struct strings *flags)
 void repo_count_unsupported(const char *folder)
 {
     if (folder || (folder = repo_default_folder()))
-        counters_add(folder,
-                     &(struct counters){.of = {[COUNT_COMPILES] = 1, [REASON_COMPILER] = 1}});
+        counters_add_declined(folder, REASON_COMPILER);
 }
