@@ -33,17 +33,24 @@ class Optimiser
             in_call_graph = pass == "ModuleToPostOrderCGSCCPassAdaptor";
             past_first_cleanup |= pass == "GlobalOptPass";
         } else if (const auto *target = llvm::any_cast<const Function *>(&unit)) {
+            function = const_cast<Function *>(*target);
+            depth = 0;
+            outcome = Memo::REFUSED;
             /* The first clean-up is cheap, and its input is the largest that a function gets. */
-            if (past_first_cleanup && pass.starts_with("PassManager<") &&
-                session_uses(compile.session, LEVEL_OPTIMISER) && !(*target)->hasOptNone())
-                begin(const_cast<Function &>(**target));
+            watched = past_first_cleanup && pass.starts_with("PassManager<") &&
+                      session_uses(compile.session, LEVEL_OPTIMISER) && !function->hasOptNone();
+            if (watched)
+                begin(*function);
         }
     }
 
     void after()
     {
-        if (function && depth-- == 0)
+        if (!function || depth-- > 0)
+            return;
+        if (watched)
             end();
+        function = nullptr;
     }
 
     bool replaying() const
@@ -113,8 +120,6 @@ class Optimiser
 
     void begin(Function &target)
     {
-        function = &target;
-        depth = 0;
         forget_analyses();
         outcome = memo.find(target, [&](Writer &writer) { describe_alias_facts(writer); });
         if (outcome == Memo::HIT) {
@@ -152,15 +157,15 @@ class Optimiser
             });
         }
         indirect_calls.clear();
-        function = nullptr;
     }
 
     Compile &compile;
     Memo memo;
     bool in_call_graph = false, past_first_cleanup = false;
 
-    Function *function = nullptr; /* whose pipeline is running */
+    Function *function = nullptr; /* on which a pass is running */
     unsigned depth = 0;           /* of passes within it */
+    bool watched = false;         /* that pass is a pipeline to remember */
     Memo::Outcome outcome = Memo::REFUSED;
     std::vector<WeakTrackingVH> indirect_calls;
 };

@@ -131,7 +131,8 @@ struct options options_read(const char *const *words)
             if (!text_matches(plugin, LIST("*/plugin/temper.so", "*/plugin/repo/temper-repo.so")))
                 options_bar(&options, ALL_LEVELS, REASON_PLUGIN);
         } else if (rule->effect == IGNORED_PAIR) {
-            words += words[1] != NULL;
+            /* clang leaves an empty value out of the line that it keeps. */
+            words += words[1] && *words[1] != '-';
         } else if (rule->effect == READS_FILE) {
             const char *path = strchr(word, '=') + 1;
             key_add(&options.fields, "option", word, (size_t)(path - word));

@@ -115,8 +115,6 @@ class Run
         compile.session = session_begin(words.data(), module.getSourceFileName().c_str());
         LLVMContext &context = module.getContext();
         const Triple &target = module.getTargetTriple();
-        if (words.size() == 1)
-            session_bar(compile.session, ALL_LEVELS, REASON_COMPILER);
         if (context.getDiagHandlerPtr()->isAnyRemarkEnabled() || context.getLLVMRemarkStreamer())
             session_bar(compile.session, ALL_LEVELS, REASON_REPORTS);
         if (target.getArch() != Triple::x86_64 || !target.isOSBinFormatELF())
@@ -207,7 +205,8 @@ void register_callbacks(PassBuilder &builder)
     /* The plugin reaches into LLVM's classes, so it must not even look at another release's. */
     if (!is_exact_llvm())
         return session_count_other_compiler();
-    if (!builder.TM || !builder.getPassInstrumentationCallbacks())
+    /* A linker that loads the plugin has no such command line. */
+    if (!builder.TM || builder.TM->Options.MCOptions.CommandlineArgs.empty())
         return;
     current = new Run(*builder.TM);
 
