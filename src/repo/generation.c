@@ -12,6 +12,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 /* The guard. Its handlers are in place while any generation is in use, and pass a fault outside
@@ -132,6 +133,12 @@ void generations_free(generation_list *list)
     restore_handlers();
 }
 
+static bool address_space_has(size_t size)
+{
+    void *space = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return space != MAP_FAILED && munmap(space, size) == 0;
+}
+
 /* `room` is how much the file may grow. */
 static int open_env(struct generation *generation, unsigned flags, size_t room)
 {
@@ -145,7 +152,8 @@ static int open_env(struct generation *generation, unsigned flags, size_t room)
                         flags | MDB_NOSUBDIR | MDB_NOLOCK | MDB_NORDAHEAD, 0666);
     if (code)
         close_env(generation);
-    return code;
+    /* LMDB maps as much as the file claims to hold, which may be nonsense. */
+    return code == ENOMEM && address_space_has(generation->bytes + room) ? MDB_CORRUPTED : code;
 }
 
 static int begin(MDB_env *env, unsigned flags, MDB_txn **txn, MDB_dbi *table)

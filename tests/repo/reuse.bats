@@ -108,7 +108,7 @@ END
     for flags in "a.c -O0 -g" "a.c -O2 -fprofile-generate" "a.c -O2 -flto -ffat-lto-objects" \
         "a.c -O3 -g -march=x86-64-v4 -ffast-math -ffunction-sections -fno-pic" \
         "a.c -O1 -gdwarf-4 -mcmodel=large -pg" "a.c -O2 -mretpoline -fpatchable-function-entry=2" \
-        "a.cpp -O2 -g -flto=thin -ffat-lto-objects" "a.cpp -Oz -g -fPIC -fno-plt"; do
+        "a.cpp -O2 -flto=thin -ffat-lto-objects" "a.cpp -Oz -g -fPIC -fno-plt"; do
         echo "$flags"
         sample "${flags%% *}"
         for value in 0 0 1; do
