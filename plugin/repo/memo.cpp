@@ -282,7 +282,7 @@ Memo::Outcome Memo::find(Function &target, function_ref<void(Writer &)> facts)
         writer.finish_key(count && count->getCount() ? parent_if_run : parent_if_never_run);
     writer.tables.first_new_atom = module.getContext().incNextDILocationAtomGroup();
     if (session_find(compile.session, &job, kind, key)) {
-        reader.emplace(module, writer.tables, job.entry);
+        reader = std::make_unique<Reader>(module, writer.tables, job.entry);
         if (conditions_hold())
             return HIT;
     }

@@ -71,7 +71,7 @@ class Memo
 
     Function *function = nullptr;
     struct job job = {};
-    std::optional<Reader> reader;
+    std::unique_ptr<Reader> reader;
     std::vector<Traits> traits; /* of writer.globals, before the passes */
     Function *last_function = nullptr;
     GlobalVariable *last_variable = nullptr;
