@@ -116,6 +116,9 @@ static bool convert_modules(struct conversion *conversion, struct program *progr
         return false;
     if (profile_weight(conversion->profile) == weight) {
         fail("'%s' has no symbols and line tables for the functions that ran", program->path);
+        if (program_has_probes(program) && (conversion->for_gcc || conversion->lines_only))
+            return fail_hint("only the formats extbinary and text can use its pseudo-probes; for "
+                             "the others, build with -g");
         return fail_hint(BUILD_HINT);
     }
     for (size_t i = 0; i < modules->count; i++)

@@ -71,6 +71,7 @@ static struct perf_event_attr describe(const struct source *source, uint64_t rat
         .inherit = 1,
         .enable_on_exec = 1,
         .exclude_kernel = 1,
+        .exclude_callchain_kernel = 1,
         .exclude_hv = 1,
         .mmap = 1,
         .mmap2 = 1,

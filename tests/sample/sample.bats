@@ -160,6 +160,14 @@ has_the_loop() {
     refused "'lines' is not the binary that was recorded" "build id" lines --perf-data old
 }
 
+@test "recording needs no privilege" {
+    local drop=()
+    ((EUID)) || drop=(setpriv --bounding-set=-all --inh-caps=-all)
+    "${drop[@]}" perf record -q -N -e cpu-clock:u -o - true >/dev/null 2>&1 || skip "only root may sample"
+    "${drop[@]}" temper sample --binary lines --output out --format text --rate 20000 -- ./lines $TURNS
+    has_the_loop out
+}
+
 @test "a kernel that forbids sampling is reported before the command runs" {
     gcc "$BATS_TEST_DIRNAME/forbid.c" -o forbid
     run -1 ./forbid temper sample --binary lines --output out -- touch ran
