@@ -42,7 +42,7 @@ static struct buckets group_by_name(struct link *links, const struct record **re
     for (size_t first = 0, end = 1; first < count; first = end++) {
         if (first + 2 * PREFETCH_AHEAD < count)
             __builtin_prefetch(&records[first + 2 * PREFETCH_AHEAD]->name_hash);
-        while (end < count && records[end]->name_hash == records[first]->name_hash)
+        while (end < count && records_share_name(records[end], records[first]))
             end++;
         if (end - first > 1)
             qsort_r(records + first, end - first, sizeof *records, by_slot,

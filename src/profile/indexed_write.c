@@ -61,7 +61,7 @@ static uint64_t print_entry(struct printer *out, const struct plan *plan, size_t
     const struct record *first = plan->listed[*at];
     uint64_t size = 0;
     size_t end = *at;
-    for (; end < plan->count && plan->listed[end]->name_hash == first->name_hash; end++)
+    for (; end < plan->count && records_share_name(plan->listed[end], first); end++)
         size += record_size(plan, plan->listed[end]);
     uint8_t *bytes = (uint8_t *)printer_room(out, ENTRY_HEADER + first->name_length + size);
     bytes = store64(store64(store64(bytes, first->name_hash), first->name_length), size);
@@ -83,7 +83,7 @@ static void print_table(struct printer *out, const struct plan *plan, uint64_t o
         uint64_t bucket = listed[at]->name_hash & mask;
         uint16_t names = 1;
         for (size_t i = at + 1; i < plan->count && (listed[i]->name_hash & mask) == bucket; i++)
-            names += listed[i]->name_hash != listed[i - 1]->name_hash;
+            names += !records_share_name(listed[i], listed[i - 1]);
         out->at = (char *)store16(printer_room(out, 2), names);
         offsets[bucket] = offset;
         for (offset += 2; names--;)

@@ -5,6 +5,8 @@
 #include "profile/names.h"
 #include "profile/table.h"
 
+#include <string.h>
+
 /* The high bits of a file's version word. */
 #define PROFILE_LOOP_ENTRIES (1ULL << 55)
 #define PROFILE_IR (1ULL << 56) /* clear for clang's front-end instrumentation */
@@ -147,6 +149,12 @@ bool name_set_unpack(struct name_set *set, struct arena *arena, const uint8_t *s
 /* A sorted copy of the array, on the heap. */
 struct name *name_set_sorted(const struct name_set *set);
 void name_set_free(struct name_set *set);
+
+static inline bool records_share_name(const struct record *a, const struct record *b)
+{
+    return a == b || (a->name_hash == b->name_hash && a->name_length == b->name_length &&
+                      memcmp(a->name, b->name, a->name_length) == 0);
+}
 
 static inline bool record_is_pseudo(const struct record *record)
 {

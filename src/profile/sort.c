@@ -69,8 +69,8 @@ static uint64_t name_key(const struct record *record, size_t depth)
     return key;
 }
 
-/* Keys the items by their next eight bytes; or, where all the names have ended, by hash, and then
- * returns false. */
+/* Keys the items by their next eight bytes. Where all the names have ended, it keys them by length
+ * if some end in NULs, and else by hash, and only then returns false. */
 static bool load_keys(struct keyed *items, size_t count, size_t depth)
 {
     bool more = false;
@@ -83,6 +83,12 @@ static bool load_keys(struct keyed *items, size_t count, size_t depth)
         const struct record *record = items[i].item.pointer;
         items[i].key = name_key(record, depth);
         more |= record->name_length > depth;
+    }
+    if (more)
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        items[i].key = ((const struct record *)items[i].item.pointer)->name_length;
+        more |= items[i].key != items[0].key;
     }
     for (size_t i = 0; !more && i < count; i++)
         items[i].key = ((const struct record *)items[i].item.pointer)->hash;

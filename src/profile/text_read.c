@@ -221,8 +221,8 @@ static bool read_sites(struct parser *parser, struct record *record)
 
 static bool read_record(struct parser *parser)
 {
-    if (parser->length > UINT32_MAX)
-        return expected(parser, "a function's name");
+    if (parser->length > UINT32_MAX || memchr(parser->line, '\0', parser->length))
+        return fail("line %zu: a name holds a NUL byte, or is too long", parser->lines.number);
     struct record record = {.name = parser->line, .name_length = (uint32_t)parser->length};
     advance(parser);
     if (!take_number(parser, "a function's hash", UINT64_MAX, &record.hash) ||

@@ -123,3 +123,9 @@ setup() {
     run -1 temper show good -o ./good
     cmp good bad
 }
+
+@test "a run of zeros in a text profile is not taken for part of a name" {
+    printf 'function\n1\n1\n5\nfunction\0\0\0\n2\n1\n5\n' >bad
+    run -1 temper merge bad -o out
+    contains "$output" "line 5: a name holds a NUL byte"
+}

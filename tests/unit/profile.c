@@ -354,6 +354,31 @@ static void every_written_format_reads_back(void **state)
     }
 }
 
+static void names_that_differ_in_trailing_nuls_stay_apart(void **state)
+{
+    (void)state;
+    struct profile profile = {0}, again = {0};
+    for (uint32_t i = 0; i < 40; i++)
+        profile_add(&profile,
+                    &(struct record){.name = "f\0\0\0",
+                                     .name_length = 1 + i % 4,
+                                     .name_hash = name_hash("f\0\0\0", 1 + i % 4),
+                                     .hash = i,
+                                     .counters = &(uint64_t){1},
+                                     .counter_count = 1},
+                    1);
+    const char *path = path_join(folder, "nuls");
+    struct indexed file;
+    assert_true(profile_write(&profile, path, &(struct write_options){0}) &&
+                indexed_open(&file, path));
+    assert_int_equal(file.name_count, 4);
+    assert_true(profile_read(&again, path));
+    assert_int_equal(profile_total(&again), 40);
+    indexed_close(&file);
+    profile_free(&profile);
+    profile_free(&again);
+}
+
 static void cutoffs_match_their_definition(void **state)
 {
     (void)state;
@@ -432,6 +457,7 @@ int main(void)
         cmocka_unit_test_setup(every_raw_version_and_target_reads_alike, seed),
         cmocka_unit_test_setup(order_and_threads_do_not_change_a_merge, seed),
         cmocka_unit_test_setup(every_written_format_reads_back, seed),
+        cmocka_unit_test(names_that_differ_in_trailing_nuls_stay_apart),
         cmocka_unit_test_setup(cutoffs_match_their_definition, seed),
         cmocka_unit_test_setup(fast_hashes_and_digits_match_the_libraries, seed),
         cmocka_unit_test_setup(a_mapped_file_that_shrinks_is_an_error, seed),
