@@ -6,9 +6,9 @@
  * Where a name may mean another definition than the one that was cloned (it is in another file, or
  * can be interposed), the call becomes
  *
- *     f == f.callsite.3.of ? f.callsite.3(...) : f(...)
+ *     f == __f.callsite.3.of ? f.callsite.3(...) : f(...)
  *
- * The cloning file defines the hidden alias f.callsite.3.of, and others refer to it weakly. So the
+ * The cloning file defines the hidden alias in that test, and others refer to it weakly. So the
  * clone runs only if it is in the same binary and its original is the f that would have run. */
 #include "base/map.h"
 #include "plugin/passes.h"
@@ -36,7 +36,7 @@ static const char *symbol_of(const struct clone *clone)
 
 static const char *alias_of(const struct clone *clone)
 {
-    return text_format("%s.of", symbol_of(clone));
+    return text_format(ALIAS_PREFIX "%s.of", symbol_of(clone));
 }
 
 static void index_functions(LLVMModuleRef module)

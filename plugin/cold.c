@@ -4,6 +4,10 @@
 #include "plugin/passes.h"
 #include "sample/heat.h"
 
+/* Outlining upsets a function's register allocation, which cost PCRE2 8% of its speed. Below this
+ * percentage, hot functions are spared. */
+enum { OUTLINE_HOT_PERCENT = 50 };
+
 /* Code that uses GCC's `error` or `warning` attribute counts on the optimiser to delete calls. */
 static bool needs_optimiser(LLVMValueRef function)
 {
@@ -78,7 +82,7 @@ bool cold_mark(LLVMModuleRef module, double percent, const char *profile)
         return false;
     size_t cold_count = heat_cold_count(&heat, percent);
     uint64_t limit = cold_count ? heat.functions.at[cold_count - 1].hottest : 0;
-    uint64_t too_hot = percent > 0 ? UINT64_MAX : shim_hot_count(module);
+    uint64_t too_hot = percent >= OUTLINE_HOT_PERCENT ? UINT64_MAX : shim_hot_count(module);
 
     for (LLVMValueRef f = ir_first_function(module); f; f = ir_next_function(f)) {
         uint64_t entries;
@@ -89,7 +93,6 @@ bool cold_mark(LLVMModuleRef module, double percent, const char *profile)
             leave_unoptimised(f);
             continue;
         }
-        /* Outlining upsets a hot function's register allocation, so 0 percent spares those. */
         if (keep_cold_loops_rolled(f, limit) < too_hot && eligible)
             cold_outline(f);
     }

@@ -99,9 +99,14 @@ static void drop_unused(LLVMModuleRef copy)
     }
 }
 
+static const char *alias_stem(LLVMValueRef global)
+{
+    return text_format(ALIAS_PREFIX "%s" LIPO_ALIAS, ir_name(global));
+}
+
 static void refer_by_alias(struct exports *exports, LLVMValueRef declaration, LLVMValueRef original)
 {
-    ir_rename(declaration, text_format("%s" LIPO_ALIAS, ir_name(original)));
+    ir_rename(declaration, alias_stem(original));
     LLVMSetVisibility(declaration, LLVMHiddenVisibility);
     shim_make_weak(declaration);
     vec_push(&exports->aliased, original);
@@ -139,7 +144,7 @@ static void refer(struct exports *exports, LLVMValueRef global)
 static void detach_body(struct exports *exports, LLVMValueRef body)
 {
     LLVMValueRef original = ir_find(exports->module, ir_name(body));
-    const char *alias = text_format("%s" LIPO_ALIAS, ir_name(original));
+    const char *alias = alias_stem(original);
     ir_rename(body, text_format("%s" LIPO_BODY, alias));
     bool bound = shim_binds_locally(original);
     LLVMValueRef real = ir_reference(exports->copy, bound ? alias : ir_name(original), body);
@@ -181,8 +186,7 @@ bool lipo_export(LLVMModuleRef module, const struct strings *functions, const ch
     /* Weak, because a program may hold one source twice. The first copy then serves for both. */
     for (size_t i = 0; i < exports.aliased.count; i++) {
         LLVMValueRef global = exports.aliased.at[i];
-        ir_add_alias(global, text_format("%s" LIPO_ALIAS ".%s", ir_name(global), digest),
-                     LLVMWeakAnyLinkage);
+        ir_add_alias(global, text_format("%s.%s", alias_stem(global), digest), LLVMWeakAnyLinkage);
     }
     bool ok = !output || ir_write(output, bitcode);
     LLVMDisposeMemoryBuffer(bitcode);

@@ -13,6 +13,8 @@ bool ir_is_local(LLVMValueRef global);
 bool ir_is_odr(LLVMValueRef global);
 /* Makes it visible only within its executable or library. */
 void ir_hide(LLVMValueRef global, LLVMLinkage linkage);
+/* An alias's name starts so, because profilers and debuggers then prefer the real one. */
+#define ALIAS_PREFIX "__"
 /* A hidden second name, which stands for this very definition even if the first is interposed. */
 LLVMValueRef ir_add_alias(LLVMValueRef global, const char *name, LLVMLinkage linkage);
 /* The global of this name. If there is none, a hidden declaration that may stay undefined, of a

@@ -1,10 +1,10 @@
 /* Inlining across files without an LTO link.
  *
  * A file's exports are a small module: the bodies that other files call hotly, with their counts.
- * The file defines a hidden alias NAME.lipo.DIGEST for each of them, and for each static that they
- * use. DIGEST is that of the exports' bitcode. A file that imports them turns a hot call into
+ * The file defines a hidden alias __NAME.lipo.DIGEST for each of them, and for each static that
+ * they use. DIGEST is that of the exports' bitcode. A file that imports them turns a hot call into
  *
- *     f == f.lipo.DIGEST ? the body, inlined : f(...)
+ *     f == __f.lipo.DIGEST ? the body, inlined : f(...)
  *
  * and refers to the alias weakly. So the inlined body runs only if the very same code was compiled
  * into the same binary, and is the f that would have run. If the other file has been edited since,

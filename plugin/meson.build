@@ -1,3 +1,7 @@
+if not llvm_config.found()
+  subdir_done()
+endif
+
 llvm = declare_dependency(
   compile_args: ['-isystem', run_command(llvm_config, '--includedir', check: true).stdout().strip()],
   link_args: run_command(llvm_config, '--link-shared', '--ldflags', '--libs', check: true).stdout().split(),
@@ -8,11 +12,10 @@ passes = static_library(
   'arguments.c',
   'callsites.c',
   'cold.c',
-  'dispatch.c',
   'export.c',
   'import.c',
   'ir.c',
-  'memory.c',
+  'memops.c',
   'outline.c',
   'plugin.c',
   'shim.cpp',

@@ -27,8 +27,8 @@ void arguments_shortcut(LLVMValueRef function, const struct plan_clone *clone, L
 /* Whether the function has such an integer parameter, and can hand its parameters on. */
 bool argument_can_be_fixed(LLVMValueRef function, unsigned position);
 
-bool memory_inline(LLVMModuleRef module, const char *value);
-bool dispatch_thread(LLVMModuleRef module, const char *value);
+/* Inlines hot copies and comparisons for their usual ranges of lengths. */
+bool memops_inline(LLVMModuleRef module, const char *value);
 
 /* Saves the module in `folder`, as it is when its counters are added, for the planner. */
 bool survey_save(LLVMModuleRef module, const char *folder);

@@ -82,10 +82,9 @@ static const struct {
     {MOMENT_INSTRUMENTED, "callsites", connect_for_training},
     {MOMENT_PROFILED, "callsites", connect_for_use},
     {MOMENT_PROFILED, "cold", mark_cold},
-    {MOMENT_PROFILED, "memory", memory_inline},
+    {MOMENT_PROFILED, "memops", memops_inline},
     {MOMENT_PROFILED, "lipo", share_bodies},
     {MOMENT_INLINED, "lipo", finish_sharing},
-    {MOMENT_OPTIMIZED, "dispatch", dispatch_thread},
 };
 
 static bool verify(LLVMModuleRef module)

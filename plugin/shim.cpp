@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -12,7 +11,6 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/ProfileData/InstrProf.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
@@ -71,8 +69,6 @@ void register_hooks(PassBuilder &builder)
     };
     builder.registerPipelineStartEPCallback(add(MOMENT_START));
     builder.registerOptimizerEarlyEPCallback(add(MOMENT_INLINED));
-    builder.registerOptimizerLastEPCallback(add(MOMENT_OPTIMIZED));
-    builder.registerFullLinkTimeOptimizationLastEPCallback(add(MOMENT_OPTIMIZED));
 
     auto watcher = std::make_shared<Watcher>();
     builder.registerAnalysisRegistrationCallback(
@@ -256,18 +252,6 @@ LLVMBasicBlockRef shim_split_block(LLVMValueRef handle)
 {
     Instruction *instruction = unwrap<Instruction>(handle);
     return wrap(instruction->getParent()->splitBasicBlock(instruction));
-}
-
-void shim_split_edges(LLVMValueRef handle)
-{
-    BasicBlock *block = unwrap<Instruction>(handle)->getParent();
-    SmallSetVector<BasicBlock *, 16> targets(succ_begin(block), succ_end(block));
-    for (BasicBlock *target : targets)
-        if (target->getUniquePredecessor() == block)
-            FoldSingleEntryPHINodes(target);
-        else
-            SplitKnownCriticalEdge(unwrap<Instruction>(handle), GetSuccessorNumber(block, target),
-                                   CriticalEdgeSplittingOptions().setMergeIdenticalEdges());
 }
 
 void shim_set_callee(LLVMValueRef call, LLVMValueRef callee)

@@ -16,7 +16,6 @@ enum moment {
     MOMENT_INSTRUMENTED,  /* counters have been added */
     MOMENT_PROFILED,      /* counts have been read */
     MOMENT_INLINED,       /* the inliner is done */
-    MOMENT_OPTIMIZED,     /* only code generation remains; also in an LTO link */
 };
 
 /* The shim calls this, and drops LLVM's analyses if it returns true. */
@@ -75,8 +74,6 @@ LLVMValueRef shim_guard_call(LLVMValueRef call, LLVMValueRef address, uint32_t e
                              uint32_t unequal);
 /* Moves the instruction and all after it into a new block, to which the old one then branches. */
 LLVMBasicBlockRef shim_split_block(LLVMValueRef instruction);
-/* Gives each successor of a switch a block of its own to be entered by, which has no phis. */
-void shim_split_edges(LLVMValueRef branch);
 void shim_set_callee(LLVMValueRef call, LLVMValueRef callee);
 /* Gives the call its callee's calling convention and the attributes of its parameters. */
 void shim_match_callee(LLVMValueRef call);

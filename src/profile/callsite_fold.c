@@ -13,7 +13,8 @@ static const double least_gain = 0.0005, decisive_gain = 0.1;
 /* The share of a clone's counts that a fixed argument is taken to save. */
 static const double gain_of_fixing = 0.25;
 
-enum { BUDGET_PERCENT = 3 };
+/* What clones may add to the program's size: a share, and a little for the smallest programs. */
+enum { BUDGET_PERCENT = 3, BUDGET_EXTRA = 200 };
 
 /* An original that lost nearly all its calls would be built as cold code, yet other workloads may
  * call it. It is lent this fraction of its clones' counts. */
@@ -285,7 +286,7 @@ void callsites_fold(struct profile *profile, struct callsite_plan *plan)
         judge(&fold, &fold.verdicts.at[i]);
         join_or_own(&fold, &fold.verdicts.at[i]);
     }
-    apply_budget(&fold, plan->program_size / 100 * BUDGET_PERCENT);
+    apply_budget(&fold, plan->program_size / 100 * BUDGET_PERCENT + BUDGET_EXTRA);
 
     profile_filter(profile, is_function, NULL);
     profile_rename(profile, rename_clone, &fold);

@@ -93,7 +93,7 @@ same_as_typed() {
 }
 
 @test "a replay elsewhere makes the same code, and runs the clones" {
-    replay recipe "$BUILD"
+    temper build --recipe recipe --min-match 99 -- sh -c "$BUILD"
     for app in app "$RESULT/tree/app"; do
         objcopy -O binary -j .text "$app" "text-${app//\//}"
     done
@@ -129,7 +129,8 @@ same_as_typed() {
 
 @test "interposition and --wrap still take the call" {
     echo 'unsigned NAME(unsigned n, void *f) { return 7; }' >other.c
-    same_as_typed 'cc -O2 -DNAME=__wrap_fold main.c lib.c other.c -Wl,--wrap=fold -o app'
+    replay recipe 'cc -O2 -DNAME=__wrap_fold main.c lib.c other.c -Wl,--wrap=fold -o app'
+    equals "$(./app | cut -d' ' -f2)" 9
     same_as_typed "cc -O2 -fPIC -shared main.c lib.c -o all.so && cc -DNAME=fold other.c $PWD/all.so -o app"
     contains "$(nm all.so)" fold.callsite
     equals "$(./app | cut -d' ' -f2)" 9

@@ -127,7 +127,7 @@ EOF
     contains "$(cat app.ll)" ' x i32>'
 }
 
-@test "what never ran is moved out of a warm function, and above 0 percent out of a hot one" {
+@test "what never ran is moved out of a warm function, and from 50 percent out of a hot one" {
     cat >app.c <<'EOF'
 #include <stdio.h>
 #include <stdlib.h>
@@ -148,8 +148,8 @@ int main(int argc, char **argv) { printf("%ld %ld\n", warm(50, argc - 1), hot(10
 EOF
     train app.profdata clang-22 -O2 app.c
     equals "$(cold 0 | sed 's/\.[0-9]*\b//g')" warmcold
-    equals "$(cold 1 | sed 's/\.[0-9]*\b//g')" "hotcold warmcold"
-    temper cc --no-repo --profile app.profdata --cold 1 clang-22 -O2 -g app.c 2>/dev/null
+    equals "$(cold 50 | sed 's/\.[0-9]*\b//g')" "hotcold main warmcold"
+    temper cc --no-repo --profile app.profdata --cold 50 clang-22 -O2 -g app.c 2>/dev/null
     equals "$(./a.out a b c)" "$(./instrumented a b c)"
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The step lipo. One project is trained once; the tests replay its recipe on variations of it.
-# needs: clang-22 lld-22 gcc g++ binutils
+# needs: clang-22 lld-22 llvm-22 gcc g++ binutils
 # shellcheck disable=SC2016 # The commands are for another shell.
 load helpers
 
@@ -68,7 +68,7 @@ missed_aliases() {
     equals "$(./app)" "$expected"
     lacks "$(readelf -SW main.o)" .llvm.lto
     for function in near far hidden; do
-        readelf --debug-dump=info main.o | grep -q "DW_AT_name.* $function\$"
+        llvm-dwarfdump-22 main.o | grep -q "DW_AT_abstract_origin.*\"$function\""
     done
     contains "$(nm -u main.o)" calls.lipo.
     equals "$(missed_aliases main.o)$(missed_aliases lib/near.o)" ""

@@ -1,9 +1,11 @@
-# The plugins load only into the clang that shares their libLLVM.
-llvm_config = find_program('llvm-config-22', 'llvm-config', version: ['>=22', '<23'])
-configure_file(
-  output: 'llvm_folder.h',
-  configuration: {'LLVM_FOLDER': '"@0@"'.format(run_command(llvm_config, '--bindir', check: true).stdout().strip())},
-)
+# The plugins load only into the clang that shares their libLLVM. Without LLVM 22 they are not
+# built, and what needs them is refused.
+llvm_config = find_program('llvm-config-22', 'llvm-config', version: ['>=22', '<23'], required: false)
+llvm_folder = '/usr/lib/llvm-22/bin'
+if llvm_config.found()
+  llvm_folder = run_command(llvm_config, '--bindir', check: true).stdout().strip()
+endif
+configure_file(output: 'llvm_folder.h', configuration: {'LLVM_FOLDER': '"@0@"'.format(llvm_folder)})
 
 sources += files(
   '../../profile/callsite_fold.c',
@@ -13,6 +15,7 @@ sources += files(
   '../../recipe/steps/callsite.c',
   '../../recipe/steps/cold.c',
   '../../recipe/steps/lipo.c',
+  '../../recipe/steps/memops.c',
   '../../sample/heat.c',
   'cc.c',
   'lipo.c',

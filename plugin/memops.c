@@ -151,7 +151,7 @@ static void inline_common_ranges(LLVMValueRef call, unsigned widest)
     }
 }
 
-bool memory_inline(LLVMModuleRef module, const char *value)
+bool memops_inline(LLVMModuleRef module, const char *value)
 {
     (void)value;
     if (LLVMByteOrder(LLVMGetModuleDataLayout(module)) != LLVMLittleEndian)

@@ -1,0 +1,42 @@
+# Shared by the plugin's benchmarks. Source it from the repository's root.
+#
+# Variants are built at once on one core, and later run so, because then whatever else slows the
+# machine slows them alike. TIMING_PREFIX, such as "nice -n -20", goes before each timing.
+JOBS=1
+# shellcheck source=corpus/corpus.bash
+source bench/corpus/corpus.bash
+scripts/need clang-22 lld-22 llvm-22 jq
+PATH=$PWD/build:$PATH
+TIMEFORMAT='%3U %3S'
+
+# together FUNCTION ARGUMENT...: calls the function with each argument, all at once on one core.
+together() {
+    local argument jobs=() core
+    core=$(taskset -pc $$ | sed 's/.*: \([0-9]*\).*/\1/')
+    for argument in "${@:2}"; do
+        (taskset -pc "$core" "$BASHPID" >/dev/null && "$1" "$argument") &
+        jobs+=($!)
+    done
+    for argument in "${jobs[@]}"; do wait "$argument"; done
+}
+
+# run_times COMMAND FOLDER...: the command's CPU time in each folder over the first's, one a line.
+run_times() {
+    local folder commands=()
+    for folder in "${@:2}"; do commands+=("cd ${folder@Q} && $1"); done
+    ${TIMING_PREFIX:-} bench/side-by-side "${commands[@]}"
+}
+
+# same_output COMMAND FOLDER...: fails unless the command prints the same in each folder.
+same_output() {
+    local folder expected
+    expected=$(cd "$2" && sh -c "$1" | cksum)
+    for folder in "${@:3}"; do
+        [[ $(cd "$folder" && sh -c "$1" | cksum) == "$expected" ]] ||
+            { echo "the output differs in '$folder'" >&2 && return 1; }
+    done
+}
+
+text_size() {
+    size -A "$1" | awk '$1 ~ /^\.text/ { sum += $2 } END { print sum }'
+}
