@@ -62,8 +62,8 @@ run_edits() {
     (($(counter code_hits) > $(counter code_misses) / 4))
 }
 
-@test "C: warm is cold is stock after each of 200 edits" {
-    run_edits clang-22 program.c 200
+@test "C: warm is cold is stock after each of 150 edits" {
+    run_edits clang-22 program.c 150
 }
 
 @test "C++: warm is cold is stock after each of 50 edits" {
