@@ -26,6 +26,7 @@ struct module {
     const char *path; /* as it was mapped */
     struct build_id build_id;
     uint64_t samples;
+    uint64_t last_sample;  /* its number, so that one with many branches counts once */
     struct tally hits;     /* {offset, 0} */
     struct tally callers;  /* {offset, return offset << SLOT_BITS | slot} */
     struct tally ranges;   /* {first, last} instructions that ran in a row */

@@ -12,10 +12,10 @@ static struct cursor body_of(const uint8_t *record)
     return (struct cursor){record + RECORD_HEADER, record + load16(record + 6), false};
 }
 
-static void count_branches(const struct space *space, const struct sample_fields *fields)
+static void count_branches(const struct space *space, const struct sample_fields *fields,
+                           uint64_t number)
 {
     const struct mapping *to = NULL, *from = NULL;
-    const struct module *counted = NULL;
     /* The newest branch comes first: the code from one's target ran to the source before it. */
     for (uint64_t i = 0, later_source = 0; i < fields->branch_count; i++) {
         const uint8_t *branch = fields->branches + i * BRANCH_SIZE;
@@ -32,8 +32,8 @@ static void count_branches(const struct space *space, const struct sample_fields
                       offset, 1);
             if (mapping_holds(to, later_source) && later_source >= target)
                 tally_add(&module->ranges, offset, mapping_offset(to, later_source), 1);
-            module->samples += module != counted;
-            counted = module;
+            module->samples += module->last_sample != number;
+            module->last_sample = number;
         }
         later_source = source;
     }
@@ -76,7 +76,7 @@ static bool apply_sample(struct tracker *tracker, const struct event *event, str
                                  (event->use == USE_CLOCK ? CYCLES_PER_NANOSECOND : 1);
     const struct space *space = space_of(&tracker->spaces, fields.pid);
     if (event->use == USE_BRANCHES) {
-        count_branches(space, &fields);
+        count_branches(space, &fields, recording->samples);
         return true;
     }
     const struct mapping *mapping = space_find(space, fields.ip);
