@@ -31,19 +31,20 @@ prepare() {
     touch "done"
 }
 
-# The two run at once on one core, and each reports its own CPU time, without temper's.
+# The two run at once on one core, and each reports its own CPU time, without temper's. Each
+# switch between them also sets the timer anew, so this overstates the cost.
 recording() {
     local timed="TIMEFORMAT='%3U %3S'; time { $BENCH; $BENCH; } >/dev/null" core rate round
     core=$(taskset -pc $$ | grep -o '[0-9]*$')
     printf '| Samples per second | Slow-down of Lua |\n|---|--:|\n'
-    for rate in "" 4000 50000; do
-        for ((round = 0; round < 9; round++)); do
+    for rate in "" 4000; do
+        for ((round = 0; round < 15; round++)); do
             (cd lua && taskset -c "$core" bash -c "$timed" 2>../plain.time) &
             (cd lua && taskset -c "$core" "$TEMPER" sample --binary "$LUA" --output /dev/null \
                 ${rate:+--rate "$rate"} -- bash -c "{ $timed; } 2>../sampled.time" 2>/dev/null)
             wait
             paste plain.time sampled.time | awk '{ print 100 * (($3 + $4) / ($1 + $2) - 1) }'
-        done | sort -g | awk -v rate="${rate:-default}" 'NR == 5 { printf "| %s | %.1f%% |\n", rate, $1 }'
+        done | sort -g | awk -v rate="${rate:-default}" 'NR == 8 { printf "| %s | %.1f%% |\n", rate, $1 }'
     done
     echo
 }

@@ -85,7 +85,7 @@ static const struct option options[] = {
     {"perf-data", "FILE", "convert this recording of perf; - is standard input", NULL},
     {"format", "extbinary|binary|text|gcov",
      "the encoding (default: extbinary for clang's code, gcov for gcc's)", NULL},
-    {"rate", "N", "samples per second of processor time (default: 701)", NULL},
+    {"rate", "N", "samples per second of processor time (default: 499)", NULL},
     {0},
 };
 

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 /* One sample of branch records tells as much as many of a timer. */
-enum { FEWEST_SAMPLES = 100, FEWEST_BRANCH_SAMPLES = 10, ENOUGH_SAMPLES = 5000 };
+enum { FEWEST_SAMPLES = 50, FEWEST_BRANCH_SAMPLES = 10, ENOUGH_SAMPLES = 5000 };
 
 static const char BUILD_HINT[] = "build it with 'temper build --for-sampling', do not strip it, "
                                  "and record again";

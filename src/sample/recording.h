@@ -51,7 +51,7 @@ bool recording_read_fd(struct recording *recording, int fd);
 
 /* A timer's interrupt can cost 20 us in a virtual machine, so this keeps the slow-down under 2%. A
  * prime does not fall into step with the program's own timers. */
-enum { DEFAULT_SAMPLE_RATE = 701 };
+enum { DEFAULT_SAMPLE_RATE = 499 };
 
 /* Runs the command to its end and samples it and its descendants, `rate` times per second of
  * processor time, or as often as the kernel allows. Succeeds whatever its status. */
