@@ -7,7 +7,7 @@
 
 extern const struct step native_step, no_interposition_step, no_pie_step, o3_step, pgo_step,
     fe_pgo_step, sample_step, callsite_step, thin_step, full_step, lipo_step, size_step, cold_step,
-    cs_step, allocator_step, static_step, bolt_step;
+    memops_step, cs_step, allocator_step, static_step, bolt_step;
 
 const struct step *const steps[] = {
     /* These change the code that gets instrumented, so a profile depends on them. */
@@ -27,6 +27,7 @@ const struct step *const steps[] = {
 
     &size_step,
     &cold_step,
+    &memops_step,
     /* Its profile describes the code after inlining, so it follows all that affects inlining. */
     &cs_step,
 

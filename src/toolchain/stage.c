@@ -18,9 +18,8 @@ static const struct member {
     {
         MEMBER(compiler.name), MEMBER(compiler.version),
         MEMBER(compiler.cc),   MEMBER(compiler.cxx),
-        MEMBER(root),          MEMBER(repo),
-        MEMBER(bolt),          MEMBER(bolt_gathered),
-        MEMBER(bolt_profiles),
+        MEMBER(root),          MEMBER(bolt),
+        MEMBER(bolt_gathered), MEMBER(bolt_profiles),
 },
   lists[] = {
       MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),

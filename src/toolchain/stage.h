@@ -18,7 +18,6 @@ struct stage {
 
     /* Pairs: the name of a link, and the program that it stands for instead of the one on PATH. */
     struct strings tools;
-    const char *repo; /* the program repository, or NULL */
 
     /* With a `bolt` program, each linked file is rewritten: to write its profile into
      * `bolt_gathered` if that is set, else from its profile in `bolt_profiles`. */
