@@ -23,6 +23,8 @@
 
 /* After this long, the empty file of a process that is gone is taken as lost. */
 enum { ABANDONED_SECONDS = 5 };
+/* The time that an `rm -r` of the folder gets to finish. New files in it would make that fail. */
+enum { REMOVAL_MICROSECONDS = 200000 };
 
 static const char *const journal_keys[] = {"batch",     "merged",       "empty", "damaged",
                                            "raw-bytes", "raw-versions", NULL};
@@ -79,10 +81,11 @@ uint64_t spool_disk_use(const char *folder)
     return bytes;
 }
 
-static bool is_removed(int fd)
+static bool is_in_place(const struct spool *spool, int fd)
 {
-    struct stat status;
-    return fstat(fd, &status) != 0 || status.st_nlink == 0;
+    struct stat opened, named;
+    return fstat(fd, &opened) == 0 && lstat(spool->folder, &named) == 0 &&
+           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
 static bool lock_folder(struct spool *spool)
@@ -103,7 +106,7 @@ static bool lock_folder(struct spool *spool)
             fail("cannot use '%s': another collector has the same output", spool->folder);
             return fail_hint("give each collector an output of its own, and merge them afterwards");
         }
-        if (!is_removed(fd)) {
+        if (is_in_place(spool, fd)) {
             spool->lock = fd;
             return true;
         }
@@ -267,8 +270,11 @@ bool spool_open(struct spool *spool, const char *output, bool fresh)
 
 bool spool_restore(struct spool *spool)
 {
-    if (!is_removed(spool->lock))
-        return path_exists(spool->raw) || make_subfolders(spool);
+    if (is_in_place(spool, spool->lock) && path_exists(spool->raw))
+        return true;
+    usleep(REMOVAL_MICROSECONDS);
+    if (is_in_place(spool, spool->lock))
+        return make_subfolders(spool);
     warn("'%s' was removed, with any raw profiles that had not been merged", spool->folder);
     int old = spool->lock;
     if (!lock_folder(spool))

@@ -110,7 +110,7 @@ collect() {
 
 @test "a command that removes the collector's folder loses nothing that was merged" {
     run -0 collect -- bash -c './app 1; until compgen -G "out.profdata.collect/held/*"; do
-        sleep 0.01; done; rm -r out.profdata.collect; ./app 20'
+        sleep 0.01; done; mv out.profdata.collect gone; rm -r gone; ./app 20'
     contains "$output" "was removed"
     equals "$(calls out.profdata work)" 21
 }

@@ -123,7 +123,7 @@ merged_calls() {
     contains "$output" "'CFLAGS=-g \$(id)'"
     contains "$output" "distro rpmbuild -bb"
     contains "$output" "--with pgo_optimized_build"
-    equals "$(find . ! -path './.rpmdb*')" "$before"
+    equals "$(find .)" "$before"
 }
 
 @test "a toolchain that fails, has no such compiler, or is never run stops the run" {
