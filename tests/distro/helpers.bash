@@ -2,7 +2,7 @@
 load ../collect/helpers
 
 HERE=$ROOT/tests/distro
-export CORPUS_CACHE=${CORPUS_CACHE:-$HOME/.cache/temper-corpus}
+export CORPUS_CACHE=${CORPUS_CACHE:-$ROOT/build/corpus}
 unset DEB_BUILD_OPTIONS
 
 # Puts rpm 4.20 first on PATH. It is installed once, below build/.
