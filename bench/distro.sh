@@ -14,7 +14,7 @@ tcc_plan "${STEPS:-pgo,thin}" -O2
 for package in bzip2 zip; do
     tcc_plan_add time "$package"
 done
-echo 'rounds 100' >>plan
+echo 'rounds 40' >>plan
 rm -rf temper-distro/timing
 "$temper" distro run plan >&2
 
