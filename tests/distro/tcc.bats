@@ -14,7 +14,7 @@ load helpers
     unpack "$(report '.toolchain[0]')" root
     lacks "$(readelf -SW root/usr/bin/tcc)" __llvm_prf
     local library=-B$PWD/root/usr/lib/tcc
-    (cd tcc && ./configure --prefix=/usr && make tccdefs_.h &&
+    (cd tcc && ./configure --prefix=/usr &&
         ../root/usr/bin/tcc "$library" -w "-DCONFIG_TRIPLET=\"$(gcc -print-multiarch)\"" tcc.c -o ../second -lm)
     ./second "$library" "$ROOT/packaging/rpm/example/myapp.c" -o myapp
     equals "$(./myapp)" "Hello, world"
