@@ -14,12 +14,13 @@ cd build/bench/runtime
 corpus_load lua
 cd lua
 mapfile -t sources < <(find . -name 'l*.c' ! -name luac.c ! -name ltests.c)
-flags=(-O2 -DLUA_USE_POSIX -fuse-ld=lld -fprofile-generate "${sources[@]}" -lm)
-[[ -x stock ]] || clang-22 "${flags[@]}" -o stock
-[[ -x plain ]] || clang-22 "${flags[@]}" -mllvm -do-counter-promotion=false "$runtime" -o plain
+flags=(-O2 -DLUA_USE_POSIX -fuse-ld=lld "${sources[@]}" -lm)
+[[ -x stock ]] || clang-22 "${flags[@]}" -fprofile-generate -o stock
+[[ -x plain ]] || clang-22 "${flags[@]}" -fprofile-generate \
+    -mllvm -do-counter-promotion=false "$runtime" -o plain
 [[ -x atomic ]] || "$temper" build --instrument --compiler clang-22 -- cc "${flags[@]}" -o atomic
 
-LLVM_PROFILE_FILE=$PWD/%m.profraw hyperfine --style none --runs 10 --export-json times.json \
+LLVM_PROFILE_FILE=$PWD/%m.profraw hyperfine --style none --runs 5 --export-json times.json \
     -n "clang's runtime" "${TRAIN//$BINARY/./stock}" \
     -n "temper's, plain counters" "${TRAIN//$BINARY/./plain}" \
     -n "temper's, atomic counters" "${TRAIN//$BINARY/./atomic}" >&2
