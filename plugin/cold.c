@@ -82,7 +82,8 @@ bool cold_mark(LLVMModuleRef module, double percent, const char *profile)
         return false;
     size_t cold_count = heat_cold_count(&heat, percent);
     uint64_t limit = cold_count ? heat.functions.at[cold_count - 1].hottest : 0;
-    uint64_t too_hot = percent >= OUTLINE_HOT_PERCENT ? UINT64_MAX : shim_hot_count(module);
+    /* Block counts are derived from rounded odds, so allow for a little less. */
+    uint64_t too_hot = percent >= OUTLINE_HOT_PERCENT ? UINT64_MAX : shim_hot_count(module) / 2;
 
     for (LLVMValueRef f = ir_first_function(module); f; f = ir_next_function(f)) {
         uint64_t entries;
@@ -108,7 +109,7 @@ bool cold_warn_if_sparse(LLVMModuleRef module, const char *profile)
     for (LLVMValueRef f = ir_first_function(module); f; f = ir_next_function(f)) {
         uint64_t entries;
         if (!shim_entry_count(f, &entries))
-            unknown = true;
+            unknown |= LLVMGetLinkage(f) != LLVMAvailableExternallyLinkage;
         else if (entries == 0)
             return true;
     }

@@ -11,8 +11,8 @@ static bool mark_cold(LLVMModuleRef module, const char *value)
 {
     double percent;
     const char *suspect = shim_option("warn-if-sparse");
-    return parse_percent(value, &percent) && cold_mark(module, percent, shim_option("profile")) &&
-           (!suspect || cold_warn_if_sparse(module, suspect));
+    return parse_percent(value, &percent) && (!suspect || cold_warn_if_sparse(module, suspect)) &&
+           cold_mark(module, percent, shim_option("profile"));
 }
 
 /* The front end applies its own kind of profile, and leaves the summary as a sign of it. */

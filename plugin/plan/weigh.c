@@ -53,6 +53,7 @@ static void weigh_uses(struct use_weight *weight, LLVMValueRef value, unsigned d
                 weight->gain +=
                     (LLVMIsAMemIntrinsic(user) ? COST_OF_MEMORY_CALL : 1) * runs(weight, user);
             continue;
+        case LLVMPHI:
         case LLVMStore:
         case LLVMGetElementPtr:
         case LLVMRet:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The step lipo. One project is trained once; the tests replay its recipe on variations of it.
-# needs: clang-22 lld-22 llvm-22 gcc g++ binutils
+# needs: clang-22 lld-22 gcc g++ binutils
 # shellcheck disable=SC2016 # The commands are for another shell.
 load helpers
 
@@ -67,10 +67,11 @@ missed_aliases() {
     replay recipe "$BUILD"
     equals "$(./app)" "$expected"
     lacks "$(readelf -SW main.o)" .llvm.lto
-    for function in near far hidden; do
-        llvm-dwarfdump-22 main.o | grep -q "DW_AT_abstract_origin.*\"$function\""
+    for name in near far hidden calls; do
+        contains "$(nm -u main.o)" "__$name.lipo."
     done
-    contains "$(nm -u main.o)" calls.lipo.
+    # Only the function that must not be inlined is called by its alias.
+    equals "$(readelf -rW main.o | sed -n 's/.*PLT32.* __\(.*\)\.lipo\..*/\1/p' | sort -u)" odd
     equals "$(missed_aliases main.o)$(missed_aliases lib/near.o)" ""
     for linker in bfd gold; do
         gcc -fuse-ld=$linker main.o lib/*.o -o app
