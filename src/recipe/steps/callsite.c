@@ -37,8 +37,8 @@ static bool trained(const struct step_context *context)
     struct callsite_plan plan = {0};
     struct profile profile = {0};
     struct write_options options = {.version = indexed_version_for_llvm(context->compiler->major)};
-    bool ok = callsite_plan_read(plan_path(context), &plan) &&
-              profile_read(&profile, context->gathered);
+    bool ok =
+        callsite_plan_read(plan_path(context), &plan) && profile_read(&profile, context->gathered);
     if (ok)
         callsites_fold(&profile, &plan);
     ok = ok && profile_write(&profile, context->profile, &options) &&
