@@ -100,6 +100,17 @@ static enum candidate_status final_status(const struct session *session,
                                                                         : CANDIDATE_SLOWER;
 }
 
+static const char *repeat_command(const struct optimize_options *options)
+{
+    struct strings words = strings_split(options->build, " "), command = {0};
+    bool plain = words.count && !strchr(words.at[0], '=') &&
+                 text_equal(shell_command(words.at), options->build);
+    strings_extend(&command,
+                   LIST("temper", "build", "--recipe", path_join(options->out, "recipe"), "--"));
+    strings_extend(&command, plain ? words.at : LIST("sh", "-c", options->build));
+    return shell_command(command.at);
+}
+
 static void describe_run(struct session *session, const struct candidate *winner)
 {
     const struct optimize_options *options = session->options;
@@ -113,9 +124,7 @@ static void describe_run(struct session *session, const struct candidate *winner
     report->check_command = options->check;
     report->steps_fixed = options->fixed.count > 0;
     report->wall_seconds = clock_seconds() - session->started;
-    report->repeat_command =
-        shell_command(LIST("temper", "build", "--recipe", path_join(options->out, "recipe"), "--",
-                           "sh", "-c", options->build));
+    report->repeat_command = repeat_command(options);
     for (size_t i = 0; i < session->candidates.count; i++) {
         struct candidate *candidate = session->candidates.at[i];
         candidate->entry.status = final_status(session, candidate, winner);

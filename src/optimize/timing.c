@@ -223,6 +223,14 @@ bool timing_confirm(struct session *session, struct candidate *candidate)
     progress_begin("timing %s against the baseline", candidate->entry.name);
     bool ok = run_field(&field, plan_for(&field, 12, 0.003));
     const struct contestant *baseline = field.contestants.at, *own = baseline + 1;
+    /* On a busy machine, so few runs can hide a large gain and give the baseline the win. */
+    if (ok && !baseline->failure && !own->failure &&
+        ratio_verdict(ratio_running(&baseline->wall, &own->wall)) == VERDICT_UNCLEAR) {
+        struct timer_plan longer = plan_for(&field, 36, 0.02);
+        longer.warmups = 0;
+        longer.min_rounds = 1;
+        ok = timer_run(&field.timer, &longer);
+    }
     report->gain = contestant_speedup(baseline, own);
     report->confirmed_baseline = baseline->wall;
     report->confirmed_winner = own->wall;
