@@ -45,7 +45,7 @@ struct plan_context {
     VEC(struct plan_clone) clones; /* at least one of each */
 };
 
-/* Zeroed means empty. Names live until exit. */
+/* Zeroed means empty. It lives until exit. */
 struct callsite_plan {
     uint64_t program_size;
     VEC(struct plan_context) contexts;
