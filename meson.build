@@ -60,6 +60,7 @@ core_library = static_library(
 core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: libraries)
 
 temper = executable('temper', cli_sources, dependencies: core, install: true, install_dir: home)
+executable('launcher', 'src/cli/launcher.c', dependencies: core, install: true, install_dir: home)
 install_symlink('temper', pointing_to: '..' / home / 'temper', install_dir: 'bin')
 
 # These run inside other programs, so a sanitized temper uses the release build's.

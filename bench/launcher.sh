@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What temper adds to a build: the launcher on one compile, and optimize's own work on a large tree.
+# $FILES lists the sizes of that tree.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 PATH=$root/build:$PATH
@@ -40,7 +41,7 @@ copy_by_hand() {
     for copy in 1 2 3 4; do cp -a . "../copy-$copy"; done
     rm -r ../copy-[123]
 }
-for files in 5000 50000; do
+for files in ${FILES-5000 50000}; do
     mkdir "$work/project-$files"
     cd "$work/project-$files"
     seq -f 'folder-%g' 0 $((files / 100 - 1)) | xargs mkdir

@@ -65,12 +65,18 @@ bool path_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static bool is_same_file(const struct stat *file, const char *path)
+{
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
 static bool is_other_program(const char *path)
 {
-    struct stat program, self;
+    struct stat program;
     return stat(path, &program) == 0 && S_ISREG(program.st_mode) && access(path, X_OK) == 0 &&
-           !(stat("/proc/self/exe", &self) == 0 && self.st_dev == program.st_dev &&
-             self.st_ino == program.st_ino);
+           !is_same_file(&program, "/proc/self/exe") &&
+           !is_same_file(&program, path_resource(LAUNCHER_PROGRAM));
 }
 
 const char *path_find_program(const char *name)

@@ -18,8 +18,11 @@ bool path_exists(const char *path);
 bool path_is_file(const char *path); /* a regular one */
 bool path_is_folder(const char *path);
 
-/* The program that a shell would run for `name`, or NULL. Passes over links to temper itself. */
+/* The program that a shell would run for `name`, or NULL. Passes over links to temper and to
+ * its launcher. */
 const char *path_find_program(const char *name);
+
+#define LAUNCHER_PROGRAM "launcher" /* a path_resource() */
 
 /* The running temper binary. */
 const char *path_self(void);

@@ -83,14 +83,16 @@ static int spawn(struct process *process, int log)
     if (pipe2(report, O_CLOEXEC) != 0)
         return errno;
     process->started = clock_seconds();
-    process->pid = fork();
-    if (process->pid == 0) {
+    /* Unless it changes the environment, the child makes only system calls, and needs no copy. */
+    pid_t pid = process->env ? fork() : vfork(); // NOLINT(bugprone-unsafe-functions)
+    if (pid == 0) {
         if (prepare_child(process, log))
             execvp(process->argv[0], (char *const *)process->argv);
         int cause = errno;
         write_all(report[1], &cause, sizeof cause);
         _exit(127);
     }
+    process->pid = pid;
     int cause = process->pid < 0 ? errno : 0;
     close(report[1]);
     if (process->pid > 0 && TEMP_FAILURE_RETRY(read(report[0], &cause, sizeof cause)) > 0)

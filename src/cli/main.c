@@ -1,7 +1,6 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "cli/args.h"
-#include "toolchain/launcher.h"
 #include "version.h"
 
 #include <signal.h>
@@ -41,8 +40,6 @@ int main(int argc, char **argv)
     const char *const *words = (const char *const *)argv;
     if (argc < 1)
         return EXIT_USAGE;
-    if (is_launcher_name(path_name(words[0])))
-        return launcher_run(words);
     bool as_profdata = text_matches(path_name(words[0]), LIST("*llvm-profdata*"));
     int status = dispatch(words + 1, as_profdata);
     if (status == EXIT_USAGE && as_profdata)

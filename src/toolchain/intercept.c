@@ -44,7 +44,8 @@ static bool add_link(const char *folder, const char *name)
 {
     const char *link = path_join(folder, name);
     unlink(link);
-    return symlink(path_self(), link) == 0 || fail("cannot create '%s': %m", link);
+    return symlink(path_resource(LAUNCHER_PROGRAM), link) == 0 ||
+           fail("cannot create '%s': %m", link);
 }
 
 bool intercept_install(const char *folder, struct stage *stage)

@@ -33,12 +33,6 @@ struct attempt {
     struct buffer messages;
 };
 
-bool is_launcher_name(const char *name)
-{
-    return is_compiler_name(name) ||
-           text_matches(name, LIST("ar", "ranlib", "nm", "objcopy", "*-ar", "*-ranlib", "*-nm"));
-}
-
 /* A wrapper such as ccache would otherwise find the link again, for ever. */
 static void leave_path(const char *folder)
 {

@@ -1,12 +1,8 @@
-/* temper, run through a link that is named like a compiler or an archiver. */
+/* What runs behind a link that is named like a compiler or an archiver. */
 #pragma once
-
-#include <stdbool.h>
 
 /* Set to a number, this permutes the objects of each link. */
 #define LINK_ORDER_VARIABLE "TEMPER_LINK_ORDER"
-
-bool is_launcher_name(const char *name);
 
 /* Runs the tool that argv[0] names under the stage of the link's folder, and returns its status. */
 int launcher_run(const char *const *argv);
