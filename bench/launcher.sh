@@ -45,7 +45,7 @@ for files in ${FILES-5000 50000}; do
     mkdir "$work/project-$files"
     cd "$work/project-$files"
     seq -f 'folder-%g' 0 $((files / 100 - 1)) | xargs mkdir
-    awk -v files=$files 'BEGIN { for (i = 0; i < files; i++) {
+    awk -v files="$files" 'BEGIN { for (i = 0; i < files; i++) {
         name = "folder-" int(i / 100) "/file-" i; printf "%4000s\n", i >name; close(name) } }'
     echo 'int main(void) { return 0; }' >app.c
     sync
