@@ -11,6 +11,8 @@
 CORPUS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # shellcheck disable=SC2034 # For the scripts that source this file.
 CORPUS_PROJECTS=(lua pcre2 ninja sqlite zstd)
+# shellcheck disable=SC2034 # Nothing in temper is tuned on these.
+UNSEEN_PROJECTS=(redis cpython expat jsoncpp fribidi libjpeg-turbo gawk jq xz brotli)
 JOBS=${JOBS:-$(nproc)}
 
 # corpus_load NAME: sets the project's variables.
