@@ -1,6 +1,5 @@
 #include "base/printer.h"
 
-#include "base/bytes.h"
 #include "base/memory.h"
 
 #include <errno.h>

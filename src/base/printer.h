@@ -2,6 +2,7 @@
  * remembered and reported by printer_close(). */
 #pragma once
 
+#include "base/bytes.h"
 #include "base/file.h"
 
 #include <string.h>
@@ -43,6 +44,17 @@ static inline void print_text(struct printer *printer, const char *text)
 static inline void print_char(struct printer *printer, char character)
 {
     print_bytes(printer, &character, 1);
+}
+
+/* Little-endian words. */
+static inline void print_u32(struct printer *printer, uint32_t word)
+{
+    printer->at = (char *)store32(printer_room(printer, 4), word);
+}
+
+static inline void print_u64(struct printer *printer, uint64_t word)
+{
+    printer->at = (char *)store64(printer_room(printer, 8), word);
 }
 
 enum { DECIMAL_MAX = 24 };

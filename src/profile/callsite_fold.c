@@ -233,8 +233,10 @@ static void drop_members(struct verdict *verdict)
     unsigned kept = 0;
     for (size_t i = 0; i < context->clones.count; i++) {
         struct member *member = &verdict->members[i];
-        if (!member->kept)
+        if (!member->kept) {
+            plan_clone_free(member->clone);
             continue;
+        }
         struct plan_clone clone = context->clones.at[i];
         member->position = kept;
         clone.parent = verdict->members[clone.parent].position;
@@ -244,8 +246,9 @@ static void drop_members(struct verdict *verdict)
     context->clones.count = kept;
 }
 
-static uint64_t lent(uint64_t count)
+static uint64_t lent(uint64_t count, const void *context)
 {
+    (void)context;
     return count / LENT_FRACTION + (count % LENT_FRACTION != 0);
 }
 
@@ -260,11 +263,7 @@ static void lend_counts(struct profile *profile, struct record *all)
     own.name_hash = name_hash(own.name, own.name_length);
     profile_add(profile, &own, 1);
 
-    for (uint32_t i = 0; i < all->counter_count; i++)
-        all->counters[i] = lent(all->counters[i]);
-    for (size_t i = 0; i < record_site_total(all); i++)
-        for (uint32_t k = 0; k < all->sites[i].count; k++)
-            all->sites[i].values[k].count = lent(all->sites[i].values[k].count);
+    record_map_counts(all, lent, NULL);
     profile_add(profile, all, 1);
 }
 
@@ -298,6 +297,8 @@ void callsites_fold(struct profile *profile, struct callsite_plan *plan)
         if (verdict->owner == verdict) {
             drop_members(verdict);
             plan->contexts.at[plan->contexts.count++] = *verdict->context;
+        } else {
+            plan_context_free(verdict->context);
         }
     }
     profile_free(&fold.pool);

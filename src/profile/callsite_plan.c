@@ -177,3 +177,24 @@ bool callsite_plan_write(const char *path, const struct callsite_plan *plan)
     buffer_free(&text);
     return ok;
 }
+
+void plan_clone_free(struct plan_clone *clone)
+{
+    vec_free(&clone->watched);
+    vec_free(&clone->fixed);
+}
+
+void plan_context_free(struct plan_context *context)
+{
+    for (size_t i = 0; i < context->clones.count; i++)
+        plan_clone_free(&context->clones.at[i]);
+    vec_free(&context->clones);
+    vec_free(&context->sites);
+}
+
+void callsite_plan_free(struct callsite_plan *plan)
+{
+    for (size_t i = 0; i < plan->contexts.count; i++)
+        plan_context_free(&plan->contexts.at[i]);
+    vec_free(&plan->contexts);
+}

@@ -45,7 +45,7 @@ struct plan_context {
     VEC(struct plan_clone) clones; /* at least one of each */
 };
 
-/* Zeroed means empty. It lives until exit. */
+/* Zeroed means empty. Its names are borrowed, or live until exit. */
 struct callsite_plan {
     uint64_t program_size;
     VEC(struct plan_context) contexts;
@@ -53,6 +53,10 @@ struct callsite_plan {
 
 bool callsite_plan_read(const char *path, struct callsite_plan *plan);
 bool callsite_plan_write(const char *path, const struct callsite_plan *plan);
+/* For a plan whose parts share no array, as one that was read. */
+void callsite_plan_free(struct callsite_plan *plan);
+void plan_context_free(struct plan_context *context);
+void plan_clone_free(struct plan_clone *clone);
 
 /* The end of a name in a profile, without a static function's folder: "sort.c;split". */
 const char *plan_key(const char *name);

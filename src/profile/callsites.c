@@ -1,6 +1,7 @@
 #include "profile/callsites.h"
 
 #include "profile/names.h"
+#include "profile/sites.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -35,16 +36,10 @@ static uint64_t original_hash(const struct record *record)
                                                   : record->name_hash;
 }
 
-static bool is_same_shape(const struct record *a, const struct record *b)
-{
-    return a->counter_count == b->counter_count && !record_is_pseudo(a) && !record_is_pseudo(b) &&
-           memcmp(a->site_counts, b->site_counts, sizeof a->site_counts) == 0;
-}
-
 struct record *pool_find(const struct profile *pool, const struct record *record)
 {
     struct record *found = profile_find(pool, original_hash(record), record->hash);
-    return found && is_same_shape(found, record) ? found : NULL;
+    return found && records_share_shape(found, record) ? found : NULL;
 }
 
 /* Whether `record` is an original whose own counts are in another record. */
@@ -79,14 +74,6 @@ void callsites_pool(const struct profile *profile, struct profile *pool)
             !was_lent_counts(profile, record))
             profile_add(pool, record, 1);
     }
-}
-
-static double site_total(const struct site *site)
-{
-    double total = 0;
-    for (uint32_t i = 0; i < site->count; i++)
-        total += site->values[i].count;
-    return total;
 }
 
 /* How many of the site's counts have no match in a scaled copy of `other`. */
@@ -140,10 +127,10 @@ static int hottest_first(const void *left, const void *right)
 static const char *main_target(const struct record *record, const struct table *symbols)
 {
     struct value best = {0};
-    for (uint32_t i = 0; i < record->site_counts[VALUE_CALL_TARGET]; i++)
-        for (uint32_t k = 0; k < record->sites[i].count; k++)
-            if (record->sites[i].values[k].count > best.count)
-                best = record->sites[i].values[k];
+    for (uint32_t i = 0; i < record->site_counts[VALUE_CALL_TARGET]; i++) {
+        struct value commonest = site_commonest(&record->sites[i]);
+        best = commonest.count > best.count ? commonest : best;
+    }
     return best.count ? symbol_find(symbols, best.value) : NULL;
 }
 

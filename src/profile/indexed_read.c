@@ -16,6 +16,15 @@
 
 #include <inttypes.h>
 
+struct indexed {
+    struct input input;
+    uint64_t flags;
+    unsigned version;
+    struct indexed_summary summaries[INDEXED_PASSES];
+    uint64_t entries_offset, table_offset, bucket_count, name_count;
+    uint64_t ids_offset, traces_offset, vtables_offset;
+};
+
 /* Overrun if `offset` is outside the file. */
 static struct cursor cursor_at(const struct indexed *file, uint64_t offset)
 {
@@ -244,51 +253,37 @@ static bool read_traces(struct profile *profile, const struct indexed *file)
            fail("the temporal traces run past the end; file has %zu bytes", file->input.size);
 }
 
-bool indexed_load(struct profile *profile, const struct input *input)
+static bool load(struct profile *profile, struct indexed *file)
 {
-    struct indexed file = {.input = *input};
     struct span ids, vtables;
-    if (!read_header(&file))
+    if (!read_header(file))
         return false;
-    profile->flags = file.flags;
-    profile->indexed_versions = 1U << file.version;
-    return read_section(&file, file.ids_offset, "binary ids", &ids) &&
-           read_section(&file, file.vtables_offset, "vtable names", &vtables) &&
+    profile->flags = file->flags;
+    profile->indexed_versions = 1U << file->version;
+    return read_section(file, file->ids_offset, "binary ids", &ids) &&
+           read_section(file, file->vtables_offset, "vtable names", &vtables) &&
            binary_ids_read(&profile->binary_ids, &profile->arena, ids, false) &&
            name_set_unpack(&profile->vtable_names, &profile->arena, vtables.bytes, vtables.size) &&
-           read_traces(profile, &file) && read_entries(profile, &file);
+           read_traces(profile, file) && read_entries(profile, file);
 }
 
-bool indexed_open(struct indexed *file, const char *path)
+bool indexed_load(struct profile *profile, const struct input *input)
 {
-    *file = (struct indexed){0};
-    if (!input_open(&file->input, path))
+    return load(profile, &(struct indexed){.input = *input});
+}
+
+bool indexed_read(struct profile *profile, struct indexed_summary summaries[INDEXED_PASSES],
+                  const char *path)
+{
+    struct indexed file = {0};
+    if (!input_open(&file.input, path))
         return false;
-    if ((profile_format_of(&file->input) == FORMAT_INDEXED ||
-         fail("it is not an indexed profile")) &&
-        read_header(file))
-        return true;
-    indexed_close(file);
-    return fail_context("cannot read '%s'", path);
-}
-
-bool indexed_find(const struct indexed *file, const char *name, size_t length,
-                  struct profile *found)
-{
-    uint64_t hash = name_hash(name, length), bucket = hash & (file->bucket_count - 1);
-    uint64_t offset = load64(file->input.bytes + file->table_offset + 16 + 8 * bucket);
-    struct cursor in = cursor_at(file, offset);
-    size_t count = offset ? bucket_size(&in) : 0;
-    bool ok = !in.overrun || fail("bucket %" PRIu64 " lies outside the file", bucket);
-    for (struct entry entry; ok && count--;) {
-        ok = next_entry(file, &in, &entry);
-        if (ok && entry.name.size == length && memcmp(entry.name.bytes, name, length) == 0)
-            ok = append_entry(found, &entry, file->version);
-    }
-    return (input_intact(&file->input) && ok) || fail_context("cannot read '%s'", file->input.path);
-}
-
-void indexed_close(struct indexed *file)
-{
-    input_close(&file->input);
+    bool ok = (profile_format_of(&file.input) == FORMAT_INDEXED ||
+               fail("it is not an indexed profile")) &&
+              load(profile, &file) && indexed_check_names(profile) &&
+              (profile_index(profile) || fail("it lists a function twice"));
+    ok = (input_intact(&file.input) && ok) || fail_context("cannot read '%s'", path);
+    memcpy(summaries, file.summaries, sizeof file.summaries);
+    input_close(&file.input);
+    return ok;
 }

@@ -10,9 +10,9 @@
 struct plan {
     unsigned version, value_kinds;
     uint64_t flags;
-    const struct record *
-        *records; /* as the profile holds them, which is the fast way to visit them */
-    const struct record **listed; /* as the file lists them */
+    const struct indexed_summary *given_summaries;
+    const struct record **records; /* as the profile holds them, the fast way to visit them */
+    const struct record **listed;  /* as the file lists them */
     size_t count;
     struct buckets buckets;
     struct buffer summaries;
@@ -28,11 +28,6 @@ static size_t record_size(const struct plan *plan, const struct record *record)
                                           : 0;
     return 16 + 8 * (size_t)record->counter_count + bitmap +
            value_block_size(record, plan->value_kinds);
-}
-
-static void print_word(struct printer *out, uint64_t word)
-{
-    out->at = (char *)store64(printer_room(out, 8), word);
 }
 
 static uint8_t *store_record(uint8_t *at, const struct plan *plan, const struct record *record)
@@ -90,26 +85,37 @@ static void print_table(struct printer *out, const struct plan *plan, uint64_t o
             offset += print_entry(out, plan, &at);
     }
     print_bytes(out, "\0\0\0\0\0\0\0", -offset & 7);
-    print_word(out, plan->buckets.count);
-    print_word(out, plan->buckets.name_count);
+    print_u64(out, plan->buckets.count);
+    print_u64(out, plan->buckets.name_count);
     for (size_t i = 0; i < plan->buckets.count; i++)
-        print_word(out, offsets[i]);
+        print_u64(out, offsets[i]);
     free(offsets);
+}
+
+struct indexed_summary indexed_summarize(const struct record *const *records, size_t count,
+                                         bool context_sensitive)
+{
+    /* Front-end hashes use the bit that marks a context-sensitive record. LLVM leaves such
+     * functions out of the summary all the same, and a compiler's decisions follow from that. */
+    const struct record **chosen = xmalloc(count * sizeof *chosen);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (record_is_context_sensitive(records[i]) == context_sensitive)
+            chosen[kept++] = records[i];
+    struct indexed_summary summary;
+    summary_default_cutoffs(summary.cutoffs);
+    summary.totals = summarize(chosen, kept, summary.cutoffs, SUMMARY_CUTOFFS);
+    free(chosen);
+    return summary;
 }
 
 static void add_summary(struct buffer *bytes, const struct plan *plan, bool context_sensitive)
 {
-    /* Front-end hashes use the bit that marks a context-sensitive record. LLVM leaves such
-     * functions out of the summary all the same, and a compiler's decisions follow from that. */
-    const struct record **records = xmalloc(plan->count * sizeof *records);
-    size_t count = 0;
-    for (size_t i = 0; i < plan->count; i++)
-        if (record_is_context_sensitive(plan->records[i]) == context_sensitive)
-            records[count++] = plan->records[i];
-    struct summary_cutoff cutoffs[SUMMARY_CUTOFFS];
-    summary_default_cutoffs(cutoffs);
-    struct summary summary = summarize(records, count, cutoffs, SUMMARY_CUTOFFS);
-    free(records);
+    struct indexed_summary whole =
+        plan->given_summaries ? plan->given_summaries[context_sensitive]
+                              : indexed_summarize(plan->records, plan->count, context_sensitive);
+    const struct summary summary = whole.totals;
+    const struct summary_cutoff *cutoffs = whole.cutoffs;
     const uint64_t words[] = {6,
                               SUMMARY_CUTOFFS,
                               summary.functions,
@@ -208,7 +214,7 @@ static void print_file(struct printer *out, const struct plan *plan, const struc
         add_traces(&tail, profile);
     }
     for (size_t i = 0; i < words; i++)
-        print_word(out, header[i]);
+        print_u64(out, header[i]);
     print_bytes(out, plan->summaries.bytes, plan->summaries.size);
     print_table(out, plan, entries_offset);
     print_bytes(out, tail.bytes, tail.size);
@@ -222,6 +228,7 @@ bool profile_write(const struct profile *profile, const char *path,
         options->version ? options->version : indexed_version_for_inputs(profile, NULL);
     struct plan plan = {
         .version = version,
+        .given_summaries = options->summaries,
         .value_kinds = version >= 12 ? VALUE_KINDS : VALUE_VTABLE,
         .flags =
             profile->flags & ~PROFILE_DEBUG_CORRELATED & ~(version >= 10 ? 0 : PROFILE_TEMPORAL),

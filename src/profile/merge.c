@@ -189,7 +189,7 @@ static void add_run(struct merger *merger, struct worker *worker, const struct r
     bool accumulated = can_accumulate(worker, run), complete = true;
     if (accumulated)
         raw_accumulate(run, worker->weight);
-    if (run->values_missing && !merger->options.continuous)
+    if (run->values_missing)
         add_note(worker, NULL, RAW_VALUES_MISSING, 0);
     if (!merger->sum.records.count) {
         vec_reserve(&merger->sum.records, layout->functions.count);
@@ -275,14 +275,14 @@ static void add_file(struct merger *merger, struct worker *worker)
 }
 
 /* Adds the file in hand to its layouts' sums, if that is all that it needs. */
-static bool add_out_of_turn(const struct merger *merger, struct worker *worker)
+static bool add_out_of_turn(struct worker *worker)
 {
     if (worker->verdict.outcome != MERGE_ADDED || !worker->is_raw || worker->file.traces.count)
         return false;
     for (size_t i = 0; i < worker->raw.run_count; i++) {
         const struct raw_run *run = &worker->raw.runs.at[i];
         if (!can_accumulate(worker, run) || run->layout->damaged_count ||
-            run->layout->clash_count || (run->values_missing && !merger->options.continuous))
+            run->layout->clash_count || run->values_missing)
             return false;
     }
     for (size_t i = 0; i < worker->raw.run_count; i++)
@@ -350,7 +350,7 @@ struct merge_verdict merger_add_fd(struct merger *merger, int fd, const char *pa
 {
     struct worker *worker = &merger->workers.at[0];
     load(worker, fd, path, weight);
-    finish_file(merger, worker, add_out_of_turn(merger, worker));
+    finish_file(merger, worker, add_out_of_turn(worker));
     return worker->verdict;
 }
 
@@ -374,7 +374,7 @@ static void add_item(void *context, size_t item, unsigned worker_number)
     struct merger *merger = batch->merger;
     struct worker *worker = &merger->workers.at[worker_number];
     load(worker, -1, batch->inputs[item].path, batch->inputs[item].weight);
-    bool added = add_out_of_turn(merger, worker);
+    bool added = add_out_of_turn(worker);
     pthread_mutex_lock(&merger->lock);
     while (!added && batch->turn != item)
         pthread_cond_wait(&merger->turn_passed, &merger->lock);

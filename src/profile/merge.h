@@ -46,10 +46,7 @@ struct correlator;
 
 /* Zeroed gives the defaults. */
 struct merge_options {
-    unsigned threads; /* for merger_add_all(); 0 chooses */
-    /* Raw files come from continuous mode (%c), which writes no value profiles. Without this, a
-     * file that lacks them is MERGE_PARTIAL. */
-    bool continuous;
+    unsigned threads;              /* for merger_add_all(); 0 chooses */
     struct correlator *correlator; /* see correlate.h; borrowed */
     bool limit_traces;             /* use these two instead of 100 and 10,000 */
     uint64_t max_traces, max_trace_length;
@@ -82,8 +79,6 @@ struct merge_totals merger_totals(const struct merger *merger);
 void merge_verdict_print(const struct merge_verdict *verdict);
 /* Records why the outcome is not MERGE_ADDED as a failure, and returns false. */
 bool merge_verdict_fail(const struct merge_verdict *verdict);
-/* From 0 to 1. */
-double merge_lost_share(const struct merge_totals *totals);
 /* Appends "1 of 9 files and 2 functions were left out: 11.2% of the input", and returns true, if
  * anything was lost. */
 bool merge_describe_loss(const struct merge_totals *totals, struct buffer *text);

@@ -83,8 +83,7 @@ struct record *profile_find_next(struct profile *profile, uint64_t name_hash, ui
     return found;
 }
 
-/* Returns false if a record repeats. */
-static bool index_records(struct profile *profile)
+bool profile_index(struct profile *profile)
 {
     table_free(&profile->positions);
     table_reserve(&profile->positions, profile->records.count);
@@ -103,7 +102,7 @@ static bool index_records(struct profile *profile)
 
 bool profile_adopt_records(struct profile *profile, struct profile *from)
 {
-    if (!index_records(from))
+    if (!profile_index(from))
         return false;
     free_records(profile);
     memcpy(&profile->records, &from->records, sizeof profile->records);
@@ -190,7 +189,17 @@ void profile_filter(struct profile *profile, bool (*keep)(void *context, const s
         if (keep(context, &profile->records.at[i]))
             profile->records.at[kept++] = profile->records.at[i];
     profile->records.count = kept;
-    index_records(profile);
+    profile_index(profile);
+}
+
+void record_map_counts(struct record *record, uint64_t (*map)(uint64_t count, const void *context),
+                       const void *context)
+{
+    for (size_t i = 0; i < record->counter_count; i++)
+        record->counters[i] = map(record->counters[i], context);
+    for (size_t i = 0; i < record_site_total(record); i++)
+        for (size_t j = 0; j < record->sites[i].count; j++)
+            record->sites[i].values[j].count = map(record->sites[i].values[j].count, context);
 }
 
 uint64_t record_hottest(const struct record *record)

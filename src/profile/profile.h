@@ -91,6 +91,10 @@ void profile_free(struct profile *profile);
 /* Appends a copy of `record`, without looking for an earlier one. */
 struct record *profile_append(struct profile *profile, const struct record *record);
 
+/* Lets profile_add() and profile_find() know all the records. Returns false, and lets them know
+ * none, if two have the same name and hash. */
+bool profile_index(struct profile *profile);
+
 /* What profile_add() ran into, as a bit set. */
 enum clash {
     CLASH_COUNTERS = 1, /* another number of counters, or pseudo with real: nothing was added */
@@ -161,6 +165,13 @@ static inline bool record_is_pseudo(const struct record *record)
     return record->counters[0] > COUNT_MAX;
 }
 
+/* Whether both have real counts, and the same numbers of counters and sites. */
+static inline bool records_share_shape(const struct record *a, const struct record *b)
+{
+    return a->counter_count == b->counter_count && !record_is_pseudo(a) && !record_is_pseudo(b) &&
+           memcmp(a->site_counts, b->site_counts, sizeof a->site_counts) == 0;
+}
+
 /* Whether it comes from the second, context-sensitive pass. Only for IR profiles. */
 static inline bool record_is_context_sensitive(const struct record *record)
 {
@@ -197,6 +208,10 @@ static inline size_t record_site_total(const struct record *record)
 {
     return (size_t)record->site_counts[0] + record->site_counts[1] + record->site_counts[2];
 }
+
+/* Replaces each counter and each count of a value by `map` of it. */
+void record_map_counts(struct record *record, uint64_t (*map)(uint64_t count, const void *context),
+                       const void *context);
 
 /* The largest counter, and the saturating sum of them. Both are 0 for a pseudo count. */
 uint64_t record_hottest(const struct record *record);

@@ -6,6 +6,23 @@
 
 enum { FEW = 32 };
 
+double site_total(const struct site *site)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < site->count; i++)
+        total += (double)site->values[i].count;
+    return total;
+}
+
+struct value site_commonest(const struct site *site)
+{
+    struct value best = {0};
+    for (uint32_t i = 0; i < site->count; i++)
+        if (site->values[i].count > best.count)
+            best = site->values[i];
+    return best;
+}
+
 static bool goes_before(struct value a, struct value b)
 {
     return a.value < b.value || (a.value == b.value && a.count > b.count);

@@ -19,6 +19,10 @@ static inline uint64_t add_weighted(uint64_t sum, uint64_t count, uint64_t weigh
     return sum;
 }
 
+/* The sum of a site's counts, and its value with the largest one: zeros if it has none. */
+double site_total(const struct site *site);
+struct value site_commonest(const struct site *site);
+
 /* By rising value, and repeats by falling count. */
 void site_sort(const struct site *site);
 

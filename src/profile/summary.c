@@ -176,6 +176,14 @@ void summary_default_cutoffs(struct summary_cutoff cutoffs[SUMMARY_CUTOFFS])
         cutoffs[i] = (struct summary_cutoff){.cutoff = shares[i]};
 }
 
+uint64_t summary_threshold(const struct summary_cutoff cutoffs[SUMMARY_CUTOFFS], uint64_t cutoff)
+{
+    size_t i = 0;
+    while (i + 1 < SUMMARY_CUTOFFS && cutoffs[i].cutoff < cutoff)
+        i++;
+    return cutoffs[i].least_count;
+}
+
 void summary_print(struct printer *out, const struct summary *summary)
 {
     print_format(out,

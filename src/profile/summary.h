@@ -4,7 +4,8 @@
 #include "base/printer.h"
 #include "profile/profile.h"
 
-enum { SUMMARY_SCALE = 1000000, SUMMARY_CUTOFFS = 16, SUMMARY_HOT_CUTOFF = 990000 };
+enum { SUMMARY_SCALE = 1000000, SUMMARY_CUTOFFS = 16 };
+enum { SUMMARY_HOT_CUTOFF = 990000, SUMMARY_COLD_CUTOFF = 999999 };
 
 /* The `blocks` counters that are `least_count` or more make up `cutoff` millionths of the total. */
 struct summary_cutoff {
@@ -27,6 +28,9 @@ struct summary summarize(const struct record *const *records, size_t count,
 /* The same for plain counts, as if they were one function's. */
 struct summary summarize_counts(const uint64_t *counts, size_t count,
                                 struct summary_cutoff *cutoffs, size_t cutoff_count);
+
+/* The least count among those that make up `cutoff` millionths of the total. */
+uint64_t summary_threshold(const struct summary_cutoff cutoffs[SUMMARY_CUTOFFS], uint64_t cutoff);
 
 /* As llvm-profdata prints them: five lines, and the table of --detailed-summary. */
 void summary_print(struct printer *out, const struct summary *summary);

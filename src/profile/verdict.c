@@ -34,7 +34,7 @@ bool merge_verdict_fail(const struct merge_verdict *verdict)
     return fail_context("cannot read '%s'", verdict->path);
 }
 
-double merge_lost_share(const struct merge_totals *totals)
+static double lost_share(const struct merge_totals *totals)
 {
     if (!totals->bytes)
         return totals->skipped_files ? 1 : 0;
@@ -52,7 +52,7 @@ bool merge_describe_loss(const struct merge_totals *totals, struct buffer *text)
     if (functions)
         buffer_printf(text, "%s%zu function%s", files ? " and " : "", functions,
                       functions == 1 ? "" : "s");
-    double percent = 100 * merge_lost_share(totals);
+    double percent = 100 * lost_share(totals);
     buffer_printf(text, " %s left out: %s%.1f%% of the input",
                   files + functions == 1 ? "was" : "were", percent < 0.1 ? "under " : "",
                   percent < 0.1 ? 0.1 : percent);

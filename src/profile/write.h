@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "profile/profile.h"
+#include "profile/indexed.h"
 
 enum { INDEXED_OLDEST_WRITTEN = 7, INDEXED_NEWEST = 14, LLVM_OLDEST = 12 };
 
@@ -12,6 +12,7 @@ struct write_options {
     unsigned version; /* of the indexed format; 0 asks indexed_version_for_inputs() */
     bool sparse;      /* leave out the names whose counts are all zero */
     bool vtable_names;
+    const struct indexed_summary *summaries; /* one for each pass, instead of computed ones */
     enum durability durability;
 };
 

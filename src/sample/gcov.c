@@ -161,19 +161,9 @@ struct writer {
     entry_vec scratch;
 };
 
-static void put_word(struct printer *out, uint32_t word)
-{
-    out->at = (char *)store32(printer_room(out, 4), word);
-}
-
-static void put_counter(struct printer *out, uint64_t counter)
-{
-    out->at = (char *)store64(printer_room(out, 8), counter);
-}
-
 static bool put_place(struct printer *out, const struct sample_function *function, uint64_t place)
 {
-    put_word(out, place_line(place) << 16 | place_discriminator(place));
+    print_u32(out, place_line(place) << 16 | place_discriminator(place));
     return (place_line(place) | place_discriminator(place)) <= UINT16_MAX ||
            fail("%s has a line offset or discriminator above 65535", function->name->text);
 }
@@ -181,9 +171,9 @@ static bool put_place(struct printer *out, const struct sample_function *functio
 static bool put_function(struct writer *writer, const struct sample_function *function)
 {
     struct printer *out = writer->out;
-    put_word(out, function->name->index + 1);
-    put_word(out, function->lines.count);
-    put_word(out, function->inlinees.count);
+    print_u32(out, function->name->index + 1);
+    print_u32(out, function->lines.count);
+    print_u32(out, function->inlinees.count);
     uint32_t next_call = 0;
     for (uint32_t i = 0; i < function->lines.count; i++) {
         const struct sample_entry *line = &function->lines.at[i];
@@ -191,12 +181,12 @@ static bool put_function(struct writer *writer, const struct sample_function *fu
             targets_by_count(&function->calls, &next_call, line->place, &writer->scratch);
         if (!put_place(out, function, line->place))
             return false;
-        put_word(out, calls.count);
-        put_counter(out, line->count);
+        print_u32(out, calls.count);
+        print_u64(out, line->count);
         for (uint32_t j = 0; j < calls.count; j++) {
-            put_word(out, CALL_TARGET);
-            put_counter(out, calls.at[j].name->index + 1);
-            put_counter(out, calls.at[j].count);
+            print_u32(out, CALL_TARGET);
+            print_u64(out, calls.at[j].name->index + 1);
+            print_u64(out, calls.at[j].count);
         }
     }
     for (uint32_t i = 0; i < function->inlinees.count; i++)
@@ -209,7 +199,7 @@ static bool put_function(struct writer *writer, const struct sample_function *fu
 static void put_string(struct printer *out, const char *text, size_t length, bool in_words)
 {
     size_t size = in_words ? (length + 4) & ~(size_t)3 : length + 1;
-    put_word(out, in_words ? size / 4 : size);
+    print_u32(out, in_words ? size / 4 : size);
     print_bytes(out, text, length);
     print_bytes(out, "\0\0\0", size - length);
 }
@@ -217,27 +207,27 @@ static void put_string(struct printer *out, const char *text, size_t length, boo
 bool gcov_write(struct printer *out, struct sample_profile *profile,
                 const struct sample_format *format)
 {
-    put_word(out, MAGIC);
-    put_word(out, format->llvm ? VERSION_LLVM : VERSION_GCC);
-    put_word(out, 0);
+    print_u32(out, MAGIC);
+    print_u32(out, format->llvm ? VERSION_LLVM : VERSION_GCC);
+    print_u32(out, 0);
 
     /* No reader uses a section's length. GCC takes name 0 for "none", so that one stays empty. */
     name_vec names = number_names(profile, false);
-    put_word(out, TAG_NAMES);
-    put_word(out, 0);
-    put_word(out, names.count + 1);
+    print_u32(out, TAG_NAMES);
+    print_u32(out, 0);
+    print_u32(out, names.count + 1);
     put_string(out, "", 0, format->llvm);
     for (size_t i = 0; i < names.count; i++)
         put_string(out, names.at[i]->text, names.at[i]->length, format->llvm);
     vec_free(&names);
 
-    put_word(out, TAG_FUNCTIONS);
-    put_word(out, 0);
-    put_word(out, profile->functions.count);
+    print_u32(out, TAG_FUNCTIONS);
+    print_u32(out, 0);
+    print_u32(out, profile->functions.count);
     struct writer writer = {out, {0}};
     bool ok = true;
     for (size_t i = 0; ok && i < profile->functions.count; i++) {
-        put_counter(out, profile->functions.at[i]->head);
+        print_u64(out, profile->functions.at[i]->head);
         ok = put_function(&writer, profile->functions.at[i]);
     }
     vec_free(&writer.scratch);

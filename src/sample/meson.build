@@ -1,6 +1,4 @@
 sources += files(
-  '../profile/filter.c',
-  '../profile/remap.c',
   'attribute.c',
   'binary_read.c',
   'binary_write.c',
@@ -32,6 +30,7 @@ sources += files(
   'spaces.c',
   'step.c',
   'summary.c',
+  'supplement.c',
   'tally.c',
   'text_read.c',
   'text_write.c',

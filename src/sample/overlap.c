@@ -297,7 +297,7 @@ static bool load(struct overlap *overlap, int side, const char *path)
     struct sample_summary summary;
     if (!sample_read_summarised(path, overlap->options->discriminator_bits, profile, &summary))
         return false;
-    overlap->thresholds[side] = summary_threshold(&summary, SUMMARY_HOT_CUTOFF);
+    overlap->thresholds[side] = summary_threshold(summary.cutoffs, SUMMARY_HOT_CUTOFF);
     for (size_t i = 0; i < profile->functions.count; i++)
         overlap->samples.all[side] += function_figures(profile->functions.at[i], 0).sum;
     return true;

@@ -260,7 +260,7 @@ static bool show_profile(struct view *view, const struct sample_show_options *op
         summary_print_cutoffs(&view->out, &summary.figures, summary.cutoffs, SUMMARY_CUTOFFS);
     }
     if (hot)
-        show_hot_functions(view, &profile, summary_threshold(&summary, SUMMARY_HOT_CUTOFF),
+        show_hot_functions(view, &profile, summary_threshold(summary.cutoffs, SUMMARY_HOT_CUTOFF),
                            options->topn);
     sample_free(&profile);
     return true;

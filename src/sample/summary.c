@@ -52,14 +52,6 @@ struct sample_summary sample_summarise(const struct sample_profile *profile)
     return summary;
 }
 
-uint64_t summary_threshold(const struct sample_summary *summary, uint64_t cutoff)
-{
-    size_t i = 0;
-    while (i + 1 < SUMMARY_CUTOFFS && summary->cutoffs[i].cutoff < cutoff)
-        i++;
-    return summary->cutoffs[i].least_count;
-}
-
 static void add_figures(const struct sample_function *function, uint64_t threshold,
                         struct line_figures *figures)
 {

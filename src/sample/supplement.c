@@ -1,11 +1,12 @@
 #include "sample/supplement.h"
 
+#include "profile/selection.h"
 #include "profile/sites.h"
 #include "sample/reader.h"
 
 #include <string.h>
 
-enum { COLD_CUTOFF = 999999, MARGIN = 3 /* how far above a threshold raised counts land */ };
+enum { MARGIN = 3 /* how far above a threshold raised counts land */ };
 
 #define AMBIGUOUS UINT64_MAX
 
@@ -65,23 +66,22 @@ static void add_heat(struct matcher *matcher, const struct sample_function *func
         add_heat(matcher, function->inlinees.at[i].callee, heat);
 }
 
-static uint64_t scaled(uint64_t count, uint64_t numerator, uint64_t denominator)
+struct ratio {
+    uint64_t numerator, denominator;
+};
+
+static uint64_t scaled(uint64_t count, const void *context)
 {
+    const struct ratio *ratio = context;
     bool saturated;
-    return add_weighted(0, count, numerator, COUNT_MAX, &saturated) / denominator;
+    return add_weighted(0, count, ratio->numerator, COUNT_MAX, &saturated) / ratio->denominator;
 }
 
 static void raise_counts(struct record *record, uint64_t threshold)
 {
-    uint64_t wanted = scaled(threshold, MARGIN, 1), hottest = record_hottest(record);
-    if (wanted <= hottest)
-        return;
-    for (size_t i = 0; i < record->counter_count; i++)
-        record->counters[i] = scaled(record->counters[i], wanted, hottest);
-    for (size_t i = 0; i < record_site_total(record); i++)
-        for (size_t j = 0; j < record->sites[i].count; j++)
-            record->sites[i].values[j].count =
-                scaled(record->sites[i].values[j].count, wanted, hottest);
+    struct ratio ratio = {scaled(threshold, &(struct ratio){MARGIN, 1}), record_hottest(record)};
+    if (ratio.numerator > ratio.denominator)
+        record_map_counts(record, scaled, &ratio);
 }
 
 static bool is_mostly_zero(const struct record *record, double zero_share)
@@ -95,17 +95,17 @@ static bool is_mostly_zero(const struct record *record, double zero_share)
 
 static void find_thresholds(const struct profile *profile, struct summary_cutoff cutoffs[2])
 {
-    const struct record **records = xmalloc(profile->records.count * sizeof *records);
-    for (size_t i = 0; i < profile->records.count; i++)
-        records[i] = &profile->records.at[i];
-    summarize(records, profile->records.count, cutoffs, 2);
+    size_t count;
+    const struct record **records = select_records(profile, &(struct write_options){0}, &count);
+    summarize(records, count, cutoffs, 2);
     free(records);
 }
 
 static void adjust(struct profile *profile, const struct heat *heats,
                    const struct sample_summary *samples, const struct supplement_options *options)
 {
-    struct summary_cutoff cutoffs[2] = {{.cutoff = SUMMARY_HOT_CUTOFF}, {.cutoff = COLD_CUTOFF}};
+    struct summary_cutoff cutoffs[2] = {{.cutoff = SUMMARY_HOT_CUTOFF},
+                                        {.cutoff = SUMMARY_COLD_CUTOFF}};
     find_thresholds(profile, cutoffs);
     uint64_t hot = cutoffs[0].least_count,
              cold = options->cold_count ? options->cold_count : cutoffs[1].least_count;
@@ -113,10 +113,11 @@ static void adjust(struct profile *profile, const struct heat *heats,
         struct record *record = &profile->records.at[i];
         uint64_t seen =
             heats[i].entries > heats[i].hottest_line ? heats[i].entries : heats[i].hottest_line;
-        if (!seen || seen < summary_threshold(samples, COLD_CUTOFF) || record_is_pseudo(record) ||
-            record_hottest(record) > cold || record->counter_count < options->least_counters)
+        if (!seen || seen < summary_threshold(samples->cutoffs, SUMMARY_COLD_CUTOFF) ||
+            record_is_pseudo(record) || record_hottest(record) > cold ||
+            record->counter_count < options->least_counters)
             continue;
-        bool is_hot = seen >= summary_threshold(samples, SUMMARY_HOT_CUTOFF);
+        bool is_hot = seen >= summary_threshold(samples->cutoffs, SUMMARY_HOT_CUTOFF);
         if (is_mostly_zero(record, options->zero_share))
             record->counters[0] = is_hot ? COUNT_PSEUDO_HOT : COUNT_PSEUDO_WARM;
         else

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { COLD_CUTOFF = 999999 };
-
 typedef VEC(struct sample_function *) function_vec;
 
 void sample_truncate(struct sample_profile *profile, size_t count)
@@ -162,7 +160,7 @@ void sample_reduce_cold_contexts(struct sample_profile *profile, bool merge, boo
     if (!profile->traits.contexts || (!merge && !trim))
         return;
     struct sample_summary summary = sample_summarise(profile);
-    uint64_t threshold = summary_threshold(&summary, COLD_CUTOFF);
+    uint64_t threshold = summary_threshold(summary.cutoffs, SUMMARY_COLD_CUTOFF);
     function_vec old = take_functions(profile);
     for (size_t i = 0; i < old.count; i++) {
         struct sample_name *name = old.at[i]->name;

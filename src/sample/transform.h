@@ -11,8 +11,6 @@ struct sample_summary {
 
 /* As LLVM's: the contexts of one function count as their sum. Overwrites the names' `index`. */
 struct sample_summary sample_summarise(const struct sample_profile *profile);
-/* The least count among those that make up `cutoff` millionths of the total. */
-uint64_t summary_threshold(const struct sample_summary *summary, uint64_t cutoff);
 
 /* The lines of a function and of its inlinees. */
 struct line_figures {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "base/text.h"
-#include "profile/indexed.h"
 #include "profile/merge.h"
 #include "profile/order.h"
 #include "profile/overlap.h"
@@ -73,18 +72,6 @@ static void query(const char *path, size_t choice)
         profile_order(path, "/dev/null", 0);
 }
 
-static void look_up(const char *path)
-{
-    struct indexed file;
-    struct profile found = {0};
-    if (!indexed_open(&file, path))
-        return;
-    indexed_find(&file, "main", 4, &found);
-    indexed_find(&file, "foo", 3, &found);
-    indexed_close(&file);
-    profile_free(&found);
-}
-
 static int fuzz_format(enum profile_format format, const uint8_t *bytes, size_t size)
 {
     if (profile_format_of(&(struct input){.bytes = bytes, .size = size}) != format)
@@ -101,6 +88,5 @@ static int fuzz_format(enum profile_format format, const uint8_t *bytes, size_t 
         query(path, choice % 4);
     }
     merger_free(merger);
-    look_up(path);
     return 0;
 }

@@ -105,16 +105,11 @@ static void folding_keeps_counts_and_matches_its_plan(void **state)
         assert_int_equal(count_planned_records(&profile, &read), count_clone_records(&profile));
         kept += read.contexts.count;
         profile_free(&profile);
+        callsite_plan_free(&plan);
+        callsite_plan_free(&read);
     }
     assert_in_range(kept, TRIALS, TRIALS * (CONTEXTS - 1));
     assert_true(folder_remove(folder));
-}
-
-/* A plan has no destructor: each process reads one, and it lives until exit. */
-int __lsan_is_turned_off(void);
-int __lsan_is_turned_off(void)
-{
-    return 1;
 }
 
 int main(void)

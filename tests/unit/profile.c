@@ -318,17 +318,13 @@ static struct profile random_profile(void)
     return profile;
 }
 
-static void assert_each_is_found(const struct profile *profile, const char *path)
+static void assert_summary_fits(const struct profile *profile, const char *path)
 {
-    struct indexed file;
+    struct indexed_summary summaries[INDEXED_PASSES];
     struct profile found = {0};
-    assert_true(indexed_open(&file, path) && indexed_find(&file, "absent", 6, &found));
-    for (size_t i = 0; i < FUNCTIONS; i++)
-        assert_true(indexed_find(&file, name_of(i), strlen(name_of(i)), &found));
+    assert_true(indexed_read(&found, summaries, path));
     assert_int_equal(found.records.count, profile->records.count);
-    assert_int_equal(profile_total(&found), profile_total(profile));
-    assert_int_equal(file.summaries[0].totals.total, profile_total(profile));
-    indexed_close(&file);
+    assert_int_equal(summaries[0].totals.total, profile_total(profile));
     profile_free(&found);
 }
 
@@ -343,7 +339,7 @@ static void every_written_format_reads_back(void **state)
         assert_true((text ? profile_write_text : profile_write)(&profile, path, &options));
         assert_true(profile_read(&again, path));
         if (!text)
-            assert_each_is_found(&profile, path);
+            assert_summary_fits(&profile, path);
         for (size_t i = 0; options.version < 11 && i < profile.records.count; i++)
             profile.records.at[i].bitmap_size = 0;
         struct buffer expected = written(&profile);
@@ -368,13 +364,14 @@ static void names_that_differ_in_trailing_nuls_stay_apart(void **state)
                                      .counter_count = 1},
                     1);
     const char *path = path_join(folder, "nuls");
-    struct indexed file;
+    struct buffer file = {0};
     assert_true(profile_write(&profile, path, &(struct write_options){0}) &&
-                indexed_open(&file, path));
-    assert_int_equal(file.name_count, 4);
+                file_read(path, &file));
+    /* The header's fifth word leads to the table, whose second is the number of names. */
+    assert_int_equal(load64(file.bytes + load64(file.bytes + 32) + 8), 4);
     assert_true(profile_read(&again, path));
     assert_int_equal(profile_total(&again), 40);
-    indexed_close(&file);
+    buffer_free(&file);
     profile_free(&profile);
     profile_free(&again);
 }

@@ -5,6 +5,7 @@
 #include "profile/correlate.h"
 #include "profile/filter.h"
 #include "profile/remap.h"
+#include "profile/similar.h"
 #include "profile/write.h"
 #include "sample/commands.h"
 #include "sample/supplement.h"
@@ -27,6 +28,8 @@ static const struct option options[] = {
     {"function", "REGEX", "keep only the functions that match", NULL},
     {"no-function", "REGEX", "leave out the functions that match", NULL},
     {"remapping-file", "FILE", "rename functions, by lines of 'OLD NEW'", "r"},
+    {"keep-similar", "FILE", "keep this earlier profile's counts where the new ones are similar",
+     NULL},
     KIND_OPTIONS,
     {"text", NULL, "write text", NULL},
     {"binary", NULL, "write the indexed or the plain binary encoding", NULL},
@@ -97,7 +100,7 @@ static bool merge_samples(const struct args *args, const struct merge_inputs *in
 {
     refuse_options(args,
                    LIST("debug-info", "binary-file", "debug-file-directory", "correlate",
-                        "supplement-instr-with-sample"),
+                        "supplement-instr-with-sample", "keep-similar"),
                    "is for instrumentation profiles");
     struct sample_input *files = forever_alloc(inputs->files.count * sizeof *files);
     for (size_t i = 0; i < inputs->files.count; i++)
@@ -248,6 +251,22 @@ static bool supplement(const struct args *args, struct profile *profile)
     return !chosen.samples || profile_supplement(profile, &chosen);
 }
 
+static bool keep_similar(const char *earlier, struct profile *profile, struct write_options *how)
+{
+    struct similarity *found = forever_alloc(sizeof *found);
+    if (!profile_keep_similar(profile, earlier, found))
+        return false;
+    if (found->applied) {
+        how->summaries = found->summaries;
+        note("kept %zu of %zu functions from '%s', with %.1f%% of the counts",
+             found->kept_functions, profile->records.count, earlier, 100 * found->kept_share);
+    } else {
+        note("kept nothing from '%s': only %.1f%% of the counts are similar", earlier,
+             100 * found->kept_share);
+    }
+    return true;
+}
+
 /* llvm-profdata accepts these, so scripts may pass them. */
 static void warn_of_sample_options(const struct args *args)
 {
@@ -269,6 +288,8 @@ static bool merge_counts(const struct args *args, const struct merge_inputs *inp
         usage_error(args, "give only one of --for-llvm and --write-prev-version");
     if (!text && text_equal(output, "-") && isatty(STDOUT_FILENO))
         usage_error(args, "cannot write a binary profile to the terminal; give --output or --text");
+    if (text)
+        refuse_options(args, LIST("keep-similar"), "needs indexed output, which holds a summary");
     warn_of_sample_options(args);
     struct remap remap = {0};
     struct filter filter;
@@ -289,6 +310,9 @@ static bool merge_counts(const struct args *args, const struct merge_inputs *inp
         profile_filter(profile, filter_record, &filter);
         filter_close(&filter, before - name_count(profile), before);
     }
+    const char *earlier = args_value(args, "keep-similar");
+    if (earlier && !keep_similar(earlier, profile, &how))
+        return false;
     return (text ? profile_write_text : profile_write)(profile, output, &how);
 }
 
