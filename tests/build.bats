@@ -37,6 +37,15 @@ write_recipe() {
     done
 }
 
+@test "counters are atomic unless plain ones are asked for" {
+    enter_project make
+    train_in_place
+    contains "$(objdump -d walk.o)" lock
+    train_in_place --counters plain
+    lacks "$(objdump -d walk.o)" lock
+    run -2 temper build --counters plain --profile ../app.profdata -- make
+}
+
 @test "a function that is gone no longer matches" {
     enter_project make
     train_in_place

@@ -6,6 +6,7 @@ static int run(const struct args *args)
     struct in_place_options options = {
         .instrument = args_flag(args, "instrument"),
         .for_sampling = args_flag(args, "for-sampling"),
+        .plain_counters = args_choice(args, "counters", 0) == 1,
         .profile = args_value(args, "profile"),
         .recipe = args_value(args, "recipe"),
         .compiler = args_value(args, "compiler"),
@@ -20,6 +21,8 @@ static int run(const struct args *args)
         usage_error(args, "--steps does not go with --recipe, which has its own");
     if (args_value(args, "min-match") && (options.instrument || options.for_sampling))
         usage_error(args, "--min-match goes with --recipe or --profile");
+    if (args_value(args, "counters") && !options.instrument)
+        usage_error(args, "--counters goes with --instrument");
     if (!args->operands.count)
         usage_error(args, "the build command is missing");
     int status = EXIT_FAILURE;
@@ -43,6 +46,8 @@ const struct command build_command = {
     .options =
         (const struct option[]){
             {"instrument", NULL, "build programs that count what they do", NULL},
+            {"counters", "atomic|plain", "plain ones are faster, but racing threads lose counts",
+             NULL},
             {"for-sampling", NULL, "build programs for 'temper sample'", NULL},
             {"profile", "FILE", "optimise from this profile (for gcc, a folder of .gcda files)",
              NULL},

@@ -138,6 +138,7 @@ static bool set_up_stage(struct job *job)
     struct step_context *context = &job->context;
     *context =
         recipe_context(&job->recipe, path_folder(job->state), path_join(job->bin, "materials"));
+    context->threads = !job->options->plain_counters;
     context->scratch = path_join(job->bin, "scratch");
     context->survey = path_join(job->state, "survey");
     context->gathered = path_join(job->state, "gathered");
