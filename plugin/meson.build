@@ -1,9 +1,9 @@
-if not llvm_config.found()
+if not has_llvm
   subdir_done()
 endif
 
 llvm = declare_dependency(
-  compile_args: ['-isystem', run_command(llvm_config, '--includedir', check: true).stdout().strip()],
+  compile_args: ['-isystem', llvm_headers],
   link_args: run_command(llvm_config, '--link-shared', '--ldflags', '--libs', check: true).stdout().split(),
 )
 

@@ -8,6 +8,7 @@ enum effect {
     KEYED,
     IGNORED,      /* whatever it does is in the IR by the time that keys are taken */
     IGNORED_PAIR, /* so is the word after it */
+    MODULE_ONLY,  /* it steers module passes, which always run and leave their work in the IR */
     READS_FILE,   /* after the "=": the content matters, not the name */
     BARS,
 };
@@ -78,16 +79,18 @@ static const struct rule clang_rules[] = {
 static const struct rule llvm_rules[] = {
     {.pattern = "temper-profile=*", .effect = READS_FILE},
     {.pattern = "temper-callsites=*", .effect = READS_FILE},
-    {.pattern = "temper-cold=*", .effect = KEYED},
-    {.pattern = "temper-dispatch=*", .effect = KEYED},
-    {.pattern = "temper-memory=*", .effect = KEYED},
-    {"temper-warn-if-sparse=*", BARS, LEVEL_MODULE, REASON_REPORTS},
+    {.pattern = "temper-cold=*", .effect = MODULE_ONLY},
+    {.pattern = "temper-memops=*", .effect = MODULE_ONLY},
+    {"temper-warn-if-sparse=*", MODULE_ONLY, LEVEL_MODULE, REASON_REPORTS},
+    {"temper-*", MODULE_ONLY, LEVEL_MODULE, REASON_OTHER_FILES},
     {.pattern = "do-counter-promotion*", .effect = KEYED},
     {.pattern = "static-func-full-module-prefix*", .effect = KEYED},
     {.pattern = "pgo-cold-func-opt=*", .effect = KEYED},
     {.pattern = "inline-threshold=*", .effect = KEYED},
     {.pattern = "inlinehint-threshold=*", .effect = KEYED},
     {.pattern = "hot-callsite-threshold=*", .effect = KEYED},
+    {.pattern = "inline-cold-callsite-threshold=*", .effect = KEYED},
+    {.pattern = "inline-enable-cost-benefit-analysis=*", .effect = KEYED},
     {.pattern = "vp-counters-per-site=*", .effect = KEYED},
     {.pattern = "runtime-counter-relocation*", .effect = KEYED},
     {.pattern = "instrprof-atomic-counter-update-all*", .effect = KEYED},
@@ -135,10 +138,12 @@ struct options options_read(const char *const *words)
             words += words[1] && *words[1] != '-';
         } else if (rule->effect == READS_FILE) {
             const char *path = strchr(word, '=') + 1;
-            key_add(&options.fields, "option", word, (size_t)(path - word));
+            key_add(text_starts(word, "-temper-") ? &options.module_fields : &options.fields,
+                    "option", word, (size_t)(path - word));
             strings_add(&options.files, path);
         } else if (rule->effect != IGNORED) {
-            key_add_text(&options.fields, "option", word);
+            key_add_text(rule->effect == MODULE_ONLY ? &options.module_fields : &options.fields,
+                         "option", word);
             options_bar(&options, rule->levels, rule->reason);
         }
     }

@@ -14,10 +14,11 @@ enum {
 };
 
 struct options {
-    unsigned barred;      /* the levels that cannot be used */
-    enum counter reason;  /* for the widest bar */
-    struct buffer fields; /* for every key: all but what only the front end reads */
-    struct strings files; /* that module passes read, such as profiles */
+    unsigned barred;             /* the levels that cannot be used */
+    enum counter reason;         /* for the widest bar */
+    struct buffer fields;        /* for every key: all but what only the front end reads */
+    struct buffer module_fields; /* for the module's key alone */
+    struct strings files;        /* that module passes read, such as profiles */
 };
 
 void options_bar(struct options *options, unsigned levels, enum counter reason);

@@ -134,12 +134,12 @@ static struct key stamp_files(const struct strings *files)
 struct key session_module_key(struct session *session)
 {
     const struct strings *files = &session->options.files;
-    struct buffer fields = {0};
+    struct buffer *fields = &session->options.module_fields;
     session->file_stamps = stamp_files(files);
     for (size_t i = 0; i < files->count; i++)
-        if (!key_add_file(&fields, "file", files->at[i]))
+        if (!key_add_file(fields, "file", files->at[i]))
             session_bar(session, LEVEL_MODULE, REASON_OTHER_FILES);
-    return finish_key(session->key, &fields);
+    return finish_key(session->key, fields);
 }
 
 bool session_find(struct session *session, struct job *job, enum entry_kind kind, struct key key)

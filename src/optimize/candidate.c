@@ -1,16 +1,11 @@
 #include "optimize/candidate.h"
 
-#include "base/folder.h"
 #include "base/path.h"
 #include "base/units.h"
 #include "optimize/progress.h"
 #include "optimize/stages.h"
+#include "toolchain/elf_file.h"
 #include "toolchain/intercept.h"
-#include "toolchain/runtime.h"
-
-#include <fcntl.h>
-#include <gelf.h>
-#include <unistd.h>
 
 bool candidate_reject(struct session *session, struct candidate *candidate,
                       enum candidate_status status)
@@ -28,26 +23,9 @@ bool candidate_reject(struct session *session, struct candidate *candidate,
     return true;
 }
 
-/* What `size` calls text: all that is loaded and not writable. */
-static uint64_t text_bytes(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    uint64_t bytes = 0;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) &&
-            (header.sh_flags & (SHF_ALLOC | SHF_WRITE)) == SHF_ALLOC)
-            bytes += header.sh_size;
-    elf_end(elf);
-    close(fd);
-    return bytes;
-}
-
 /* Of the files that a journal's build linked, or else compiled, as they are in `slot`. */
-static uint64_t build_text_bytes(const struct session *session, const struct journal *journal,
-                                 const char *slot)
+static struct elf_text build_text(const struct session *session, const struct journal *journal,
+                                  const char *slot)
 {
     struct strings files = {0};
     for (size_t i = 0; i < journal->links.count; i++)
@@ -55,26 +33,24 @@ static uint64_t build_text_bytes(const struct session *session, const struct jou
     if (!files.count)
         strings_extend(&files, journal->objects.at);
     strings_sort(&files);
-    uint64_t bytes = 0;
+    struct elf_text text = {0};
     const char *tree = slot_path(&session->workspace, slot, "tree");
     for (size_t i = 0; i < files.count; i++) {
         const char *name = path_inside(files.at[i], session->workspace.tree);
         if (name && (i == 0 || !text_equal(files.at[i], files.at[i - 1])))
-            bytes += text_bytes(path_join(tree, name));
+            elf_text_add(&text, path_join(tree, name));
     }
-    return bytes;
+    return text;
 }
 
-static bool note_threads(struct session *session, const char *slot)
+struct recipe candidate_recipe(struct session *session, struct recipe recipe)
 {
-    struct strings files = {0};
-    if (!folder_files(slot_path(&session->workspace, slot, "tree"), &files))
-        return false;
-    for (size_t i = 0; !session->threads && i < files.count; i++)
-        session->threads = (text_matches(path_name(files.at[i]), LIST("*.so*")) ||
-                            access(files.at[i], X_OK) == 0) &&
-                           runtime_uses_threads(files.at[i]);
-    return true;
+    if (!session->traits.interposition || recipe.compiler.kind != COMPILER_CLANG)
+        return recipe;
+    recipe_add(&recipe, step_find("interposable"), 0);
+    note_warning(session, text_format("clang's recipes have the step 'interposable', because %s",
+                                      session->traits.interposition));
+    return recipe;
 }
 
 static struct report_candidate describe(const struct recipe *recipe)
@@ -105,12 +81,14 @@ bool candidate_build(struct session *session, const struct recipe *recipe,
     candidate->entry.build_cpu_seconds = build->cpu_seconds;
     struct candidate *baseline = baseline_of(session);
     if (candidate == baseline)
-        return note_threads(session, build->slot);
-    candidate->entry.text_bytes = build_text_bytes(session, &build->journal, build->slot);
+        return inspect_tree(slot_path(&session->workspace, build->slot, "tree"), &session->traits);
+    struct elf_text text = build_text(session, &build->journal, build->slot);
+    candidate->entry.text_bytes = text.bytes;
+    candidate->text_digest = text.digest;
     /* The baseline ran without the launcher, so another build must say which files it makes. */
     if (!baseline->entry.text_bytes)
         baseline->entry.text_bytes =
-            build_text_bytes(session, &build->journal, baseline->build.slot);
+            build_text(session, &build->journal, baseline->build.slot).bytes;
     return true;
 }
 

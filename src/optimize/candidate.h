@@ -4,6 +4,9 @@
 
 #include "optimize/session.h"
 
+/* The recipe, with the steps that this project needs in order to stay right. */
+struct recipe candidate_recipe(struct session *session, struct recipe recipe);
+
 /* Builds a recipe and adds it to the session. */
 bool candidate_build(struct session *session, const struct recipe *recipe,
                      struct candidate **candidate);

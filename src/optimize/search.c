@@ -1,7 +1,8 @@
 /* For speed, the search races a few plain recipes for each compiler, then adds one step at a time
- * to the leader and keeps those that are clearly faster. For size and build time it walks down a
- * ladder of ever milder settings until one is fast enough. Either way the result must then hold on
- * runs that had no part in choosing it. */
+ * to the leader and keeps those that promise a gain. Small gains can be told from noise only
+ * together, so what the steps add up to must then clearly beat the best plain recipe, in other link
+ * orders too. For size and build time the search walks down a ladder of ever milder settings until
+ * one is fast enough. Either way the result must hold on runs that had no part in choosing it. */
 #include "optimize/search.h"
 
 #include "base/units.h"
@@ -14,13 +15,8 @@
 static const unsigned most_builds[] = {
     [EFFORT_QUICK] = 5, [EFFORT_NORMAL] = 20, [EFFORT_MAX] = UINT_MAX};
 
-/* What a candidate must gain over a simpler one to be worth its extra steps. */
-static const double WORTHWHILE = 1.005;
-
 /* The least speed, over the baseline's, at which a goal other than speed is met. */
 static const double speed_floor[] = {[GOAL_SIZE] = 0.96, [GOAL_BUILD_TIME] = 0.99};
-
-typedef VEC(struct candidate *) candidate_list;
 
 static bool is_clearly_faster(struct ratio speedup)
 {
@@ -72,7 +68,7 @@ static bool try_recipe(struct session *session, const struct recipe *recipe,
 static bool try_steps(struct session *session, const struct compiler *compiler, const char *list,
                       struct candidate **built)
 {
-    struct recipe recipe = {.compiler = *compiler};
+    struct recipe recipe = candidate_recipe(session, (struct recipe){.compiler = *compiler});
     return recipe_parse_steps(&recipe, list) && try_recipe(session, &recipe, built);
 }
 
@@ -112,16 +108,16 @@ static bool build_plain_recipes(struct session *session, candidate_list *built)
     return true;
 }
 
-/* The fastest candidate that is still in, other than `except`; NULL if there is none. With
- * `compiler`, only among that compiler's. Of two that are about equal, the earlier is the simpler.
- */
-static struct candidate *fastest(const struct session *session, const struct candidate *except,
+/* The fastest of the list that is still in, other than `except`; NULL if there
+ * is none. With `compiler`, only among that compiler's. Of two that are about equal, the earlier is
+ * the simpler. */
+static struct candidate *fastest(const candidate_list *list, const struct candidate *except,
                                  const struct compiler *compiler)
 {
     struct candidate *best = NULL;
-    for (size_t i = 1; i < session->candidates.count; i++) {
-        struct candidate *candidate = session->candidates.at[i];
-        if (!candidate->out && candidate != except &&
+    for (size_t i = 0; i < list->count; i++) {
+        struct candidate *candidate = list->at[i];
+        if (candidate->recipe.count && !candidate->out && candidate != except &&
             (!compiler || text_equal(compiler->name, candidate->recipe.compiler.name)) &&
             (!best || candidate->entry.speedup.value > best->entry.speedup.value * WORTHWHILE))
             best = candidate;
@@ -136,8 +132,30 @@ static bool is_wanted(const struct session *session, const struct step *step)
            (!step->needs_permission || strings_has(&options->allowed, step->name));
 }
 
-/* Tries each further step on `*leader`. `*runner_up` becomes the last leader that was overtaken. */
-static bool climb(struct session *session, struct candidate **leader, struct candidate **runner_up)
+/* The gain is more than half of its margin of error. */
+static bool is_promising(struct ratio speedup)
+{
+    return speedup.value >= WORTHWHILE && speedup.value * speedup.low >= 1;
+}
+
+/* `*leader` gives way if the challenger promises a gain. */
+static bool challenge(struct session *session, struct candidate **leader,
+                      struct candidate *challenger)
+{
+    if (challenger->text_digest == (*leader)->text_digest) {
+        challenger->entry.reason = text_format("the same code as %s", (*leader)->entry.name);
+        return true;
+    }
+    struct ratio speedup;
+    if (!timing_duel(session, *leader, challenger, &speedup))
+        return false;
+    if (is_promising(speedup))
+        *leader = challenger;
+    return true;
+}
+
+/* Tries each further step on `*leader`. */
+static bool climb(struct session *session, struct candidate **leader)
 {
     for (const struct step *const *step = steps; *step && !(*leader)->out; step++) {
         struct recipe recipe = (*leader)->recipe;
@@ -149,49 +167,35 @@ static bool climb(struct session *session, struct candidate **leader, struct can
             continue;
         }
         recipe_add(&recipe, *step, 0);
-        struct candidate *pair[2] = {*leader, NULL};
-        struct ratio over_leader[2];
-        if (!try_recipe(session, &recipe, &pair[1]) ||
-            (pair[1] && !timing_race(session, pair, 2, over_leader)))
+        struct candidate *challenger;
+        if (!try_recipe(session, &recipe, &challenger) ||
+            (challenger && !challenge(session, leader, challenger)))
             return false;
-        if (pair[1] && !pair[1]->out && is_clearly_faster(over_leader[1])) {
-            *runner_up = *leader;
-            *leader = pair[1];
-        }
     }
     return true;
 }
 
 /* Climbs from each compiler's best plain recipe, if that is within reach of the best of all. */
-static bool climb_each_compiler(struct session *session, struct candidate **leader,
-                                struct candidate **runner_up)
+static bool climb_each_compiler(struct session *session, const candidate_list *plain,
+                                struct candidate **leader)
 {
     static const double REACH = 1.04;
     double best_plain = (*leader)->entry.speedup.value;
-    candidate_list tops = {0};
+    *leader = NULL;
     for (size_t i = 0; i < session->compilers.count; i++) {
-        struct candidate *top = fastest(session, NULL, &session->compilers.at[i]), *second = NULL;
+        struct candidate *top = fastest(plain, NULL, &session->compilers.at[i]);
         if (!top || top->entry.speedup.value * REACH < best_plain)
             continue;
-        if (!climb(session, &top, &second))
+        if (!climb(session, &top))
             return false;
-        if (!top->out)
-            vec_push(&tops, top);
-        *runner_up = second ? second : *runner_up;
+        if (!top->out && (!*leader || top->entry.speedup.value > (*leader)->entry.speedup.value))
+            *leader = top;
     }
-    if (tops.count > 1 && !timing_race(session, tops.at, tops.count, NULL))
-        return false;
-    *leader = NULL;
-    for (size_t i = 0; i < tops.count; i++)
-        if (!*leader || tops.at[i]->entry.speedup.value > (*leader)->entry.speedup.value)
-            *leader = tops.at[i];
-    if (tops.count > 1 || !*runner_up)
-        *runner_up = fastest(session, *leader, NULL);
-    vec_free(&tops);
     return true;
 }
 
-/* Of the two best, the one with more steps must prove itself in other link orders too. */
+/* Of the leader and the best other plain recipe, the one with more steps must prove itself in other
+ * link orders too. */
 static bool final_round(struct session *session, struct candidate **leader, struct candidate *rival)
 {
     if (!*leader || !rival || rival->out || session->options->effort == EFFORT_QUICK)
@@ -213,21 +217,21 @@ static bool final_round(struct session *session, struct candidate **leader, stru
 static bool search_speed(struct session *session, struct candidate **leader)
 {
     candidate_list plain = {0};
-    struct candidate *runner_up = NULL;
     if (!build_plain_recipes(session, &plain))
         return false;
     bool alone = plain.count == 1 && session->options->effort == EFFORT_QUICK &&
                  !session->options->allowed.count;
-    if (plain.count && !alone && !timing_race(session, plain.at, plain.count, NULL))
+    if (plain.count && !alone && !timing_race(session, plain.at, plain.count))
         return false;
-    vec_free(&plain);
     /* Nothing is built on top of a recipe that breaks the program. */
-    while ((*leader = fastest(session, NULL, NULL)) && !(*leader)->checked &&
+    while ((*leader = fastest(&plain, NULL, NULL)) && !(*leader)->checked &&
            session->options->check)
         if (!candidate_check(session, *leader))
             return false;
-    return !*leader || (climb_each_compiler(session, leader, &runner_up) &&
-                        final_round(session, leader, runner_up));
+    bool ok = !*leader || (climb_each_compiler(session, &plain, leader) &&
+                           final_round(session, leader, fastest(&plain, *leader, NULL)));
+    vec_free(&plain);
+    return ok;
 }
 
 static double cost(const struct session *session, const struct candidate *candidate)
@@ -241,7 +245,7 @@ static bool is_fast_enough(const struct session *session, struct ratio speedup)
     return speedup.value >= speed_floor[session->options->goal];
 }
 
-/* The best candidate that is still in, if it beats the baseline at the goal; else NULL. */
+/* The best at the goal of those that are still in and fast enough, the baseline included. */
 static struct candidate *cheapest(const struct session *session)
 {
     struct candidate *best = baseline_of(session);
@@ -251,23 +255,38 @@ static struct candidate *cheapest(const struct session *session)
             cost(session, candidate) < cost(session, best))
             best = candidate;
     }
-    return best == baseline_of(session) ? NULL : best;
+    return best;
+}
+
+static const char *const *ladder(const struct optimize_options *options)
+{
+    static const char *const size[] = {"os,pgo,full,size=100", "pgo,full,size=30",
+                                       "pgo,full,size=10",     "pgo,full,size=3",
+                                       "pgo,full,size=0",      NULL};
+    static const char *const quick_size[] = {"os,pgo,full,size=100", "pgo,full,size=3", NULL};
+    static const char *const build_time[] = {"pgo,cold=75", "pgo,cold=50", "pgo,cold=0", "pgo",
+                                             NULL};
+    if (options->goal == GOAL_BUILD_TIME)
+        return build_time;
+    return options->effort == EFFORT_QUICK ? quick_size : size;
 }
 
 static bool search_ladder(struct session *session, struct candidate **leader)
 {
-    static const char *const size[] = {"pgo,full,size=30", "pgo,full,size=10", "pgo,full,size=3",
-                                       "pgo,full,size=1",  "pgo,full,size=0",  NULL};
-    static const char *const build_time[] = {"pgo,cold=75", "pgo,cold=50", "pgo,cold=25",
-                                             "pgo,cold=0",  "pgo",         NULL};
     for (size_t i = 0; i < session->compilers.count; i++) {
-        const char *const *rung = session->options->goal == GOAL_SIZE ? size : build_time;
-        for (rung += session->options->effort == EFFORT_QUICK ? 2 : 0; *rung; rung++) {
+        for (const char *const *rung = ladder(session->options); *rung; rung++) {
             struct candidate *candidate;
-            if (!try_steps(session, &session->compilers.at[i], *rung, &candidate) ||
-                (candidate && !timing_race(session, &candidate, 1, NULL)))
+            if (!try_steps(session, &session->compilers.at[i], *rung, &candidate))
                 return false;
-            if (candidate && !candidate->out && is_fast_enough(session, candidate->entry.speedup))
+            if (!candidate)
+                continue;
+            if (cost(session, candidate) >= cost(session, cheapest(session))) {
+                candidate->entry.reason = "it saves no more than the best so far";
+                break; /* Milder settings save less still. */
+            }
+            if (!timing_race(session, &candidate, 1))
+                return false;
+            if (!candidate->out && is_fast_enough(session, candidate->entry.speedup))
                 break;
         }
     }
@@ -300,7 +319,8 @@ static bool explain_empty_search(struct session *session)
 static bool settle(struct session *session, struct candidate *leader, struct candidate **winner)
 {
     bool for_speed = session->options->goal == GOAL_SPEED;
-    for (; leader; leader = for_speed ? fastest(session, NULL, NULL) : cheapest(session)) {
+    for (; leader && leader != baseline_of(session);
+         leader = for_speed ? fastest(&session->candidates, NULL, NULL) : cheapest(session)) {
         if (!candidate_check(session, leader) || (!leader->out && !timing_confirm(session, leader)))
             return false;
         if (leader->out)
@@ -323,6 +343,8 @@ bool search(struct session *session, struct candidate **winner)
     struct candidate *leader = NULL;
     struct recipe fixed = session->options->fixed;
     fixed.compiler = session->compilers.at[0];
+    if (fixed.count)
+        fixed = candidate_recipe(session, fixed);
     bool ok = fixed.count                            ? candidate_build(session, &fixed, &leader)
               : session->options->goal == GOAL_SPEED ? search_speed(session, &leader)
                                                      : search_ladder(session, &leader);

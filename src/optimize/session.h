@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/process.h"
+#include "optimize/inspect.h"
 #include "optimize/optimize.h"
 #include "optimize/workspace.h"
 #include "report/report.h"
@@ -11,26 +12,30 @@
 struct build {
     const char *slot;
     struct journal journal; /* empty for the baseline */
-    double seconds, cpu_seconds;
+    double seconds;
+    double cpu_seconds; /* with what the repository saved */
 };
 
 struct candidate {
     struct recipe recipe;
     struct build build;
+    uint64_t text_digest;
     bool checked; /* it has passed --check */
     bool out;     /* it has failed, and cannot be the result */
     struct report_candidate entry;
 };
 
+typedef VEC(struct candidate *) candidate_list;
+
 struct session {
     const struct optimize_options *options;
     struct workspace workspace;
-    compiler_list compilers;            /* those to try; the first is the default */
-    VEC(struct candidate *) candidates; /* the baseline first */
+    compiler_list compilers;   /* those to try; the first is the default */
+    candidate_list candidates; /* the baseline first */
     struct report report;
     double started;
 
-    bool threads;          /* the program starts threads */
+    struct traits traits;
     bool trained;          /* some training has worked, so the command is sound */
     double bench_seconds;  /* of one run of the baseline, once known */
     double deadline;       /* for builds and training, or 0 */

@@ -7,8 +7,11 @@
 #include "optimize/training.h"
 #include "optimize/tree.h"
 #include "recipe/materials.h"
+#include "repo/counters.h"
 #include "toolchain/intercept.h"
 #include "toolchain/launcher.h"
+#include "toolchain/plugin/plugin.h"
+#include "toolchain/repository.h"
 
 #include <string.h>
 #include <time.h>
@@ -33,7 +36,7 @@ struct step_context placed_context(const struct session *session, const struct r
     const struct workspace *workspace = &session->workspace;
     struct step_context context =
         recipe_context(recipe, workspace->tree, path_join(workspace->bin, "materials"));
-    context.threads = session->threads;
+    context.threads = session->traits.threads;
     context.scratch = path_join(workspace->bin, "scratch");
     context.survey = path_join(workspace->bin, "survey");
     context.gathered = path_join(workspace->work, "gathered");
@@ -55,6 +58,21 @@ static struct recipe surveyors(const struct session *session, const struct compi
     return wanted;
 }
 
+/* Candidates differ in few of their functions, and so do runs before and after an edit. A search
+ * for the cheapest build must see each one's whole cost. */
+static bool share_repository(const struct session *session, struct stage *stage)
+{
+    if (session->options->goal == GOAL_BUILD_TIME || !plugin_check(&stage->compiler))
+        return true;
+    plugin_load(&stage->compile); /* Keys tell which plugins were loaded. */
+    return repo_prepare(session->workspace.repo, &stage->compile);
+}
+
+static double seconds_saved(const struct session *session)
+{
+    return (double)counters_read(session->workspace.repo).of[COUNT_MICROSECONDS_SAVED] / 1e6;
+}
+
 static bool run_staged_build(struct session *session, const struct recipe *recipe,
                              const struct step *training, const struct materials *materials,
                              struct process *process, struct journal *journal)
@@ -72,7 +90,8 @@ static bool run_staged_build(struct session *session, const struct recipe *recip
         struct recipe wanted = surveyors(session, &recipe->compiler);
         recipe_survey(&wanted, &context, &stage);
     }
-    if (!intercept_install(bin, &stage) || !intercept_build(bin, &stage, process, journal))
+    if (!share_repository(session, &stage) || !intercept_install(bin, &stage) ||
+        !intercept_build(bin, &stage, process, journal))
         return false;
     session->fatal = !journal->compiled && !journal->fallen_back;
     return intercept_compiled_any(journal);
@@ -116,6 +135,7 @@ static bool run_build(struct session *session, const struct recipe *recipe,
     }
     struct process process = user_command(session, session->options->build, build->slot);
     process.deadline = session->deadline;
+    double saved_before = seconds_saved(session);
     bool ok = slot_start(&session->workspace, build->slot) &&
               (recipe->count ? run_staged_build(session, recipe, training, materials, &process,
                                                 &build->journal)
@@ -126,7 +146,8 @@ static bool run_build(struct session *session, const struct recipe *recipe,
                    ? user_command_failed(session, &process, "build")
                    : false;
     build->seconds = process.wall_seconds;
-    build->cpu_seconds = process.user_seconds + process.system_seconds;
+    build->cpu_seconds =
+        process.user_seconds + process.system_seconds + seconds_saved(session) - saved_before;
     return slot_place(&session->workspace, NULL) &&
            slot_finish(&session->workspace, build->slot, key,
                        text_format("%f %f", build->seconds, build->cpu_seconds));

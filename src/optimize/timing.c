@@ -59,7 +59,7 @@ static struct timer_plan plan_for(const struct field *field, double seconds, dou
     struct timer_plan plan = {
         .warmups = 1,
         .min_rounds = LEAST_ROUNDS,
-        .max_rounds = options->effort == EFFORT_MAX ? 200 : 60,
+        .max_rounds = options->effort == EFFORT_MAX ? 600 : 200,
         .seconds =
             seconds * (double)field->contestants.count * (options->effort == EFFORT_MAX ? 3 : 1),
         .precision = precision,
@@ -136,8 +136,7 @@ static void record(struct candidate *candidate, const struct contestant *baselin
         candidate->entry.speedup = contestant_speedup(baseline, contestant);
 }
 
-bool timing_race(struct session *session, struct candidate *const *candidates, size_t count,
-                 struct ratio *over_first)
+bool timing_race(struct session *session, struct candidate *const *candidates, size_t count)
 {
     struct field field = {.session = session};
     enter(&field, baseline_of(session), baseline_of(session)->build.slot);
@@ -155,12 +154,44 @@ bool timing_race(struct session *session, struct candidate *const *candidates, s
     if (!ok || !judge_failures(&field))
         return false;
     record(baseline_of(session), baseline, baseline);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         record(candidates[i], baseline, &first[i]);
-        if (over_first)
-            over_first[i] = contestant_speedup(first, &first[i]);
-    }
     return true;
+}
+
+static void end_if_decided(void *context, struct timer *timer)
+{
+    (void)context;
+    struct contestant *pair = timer->contestants;
+    struct ratio speedup = ratio_running(&pair[0].wall, &pair[1].wall);
+    if (pair[0].failure || pair[1].failure ||
+        (ratio_has_interval(speedup) && (speedup.low > 1 || speedup.high < WORTHWHILE)))
+        pair[0].retired = pair[1].retired = true;
+}
+
+static struct ratio product(struct ratio a, struct ratio b)
+{
+    struct ratio mean = ratio_geometric_mean((struct ratio[]){a, b}, 2);
+    return (struct ratio){mean.value * mean.value, mean.low * mean.low, mean.high * mean.high};
+}
+
+bool timing_duel(struct session *session, struct candidate *leader, struct candidate *challenger,
+                 struct ratio *speedup)
+{
+    struct field field = {.session = session, .timer.after_round = end_if_decided};
+    enter(&field, leader, leader->build.slot);
+    enter(&field, challenger, challenger->build.slot);
+    progress_begin("timing %s against %s", challenger->entry.name, leader->entry.name);
+    bool ok = run_field(&field, plan_for(&field, 12, 0.004));
+    const struct contestant *pair = field.contestants.at;
+    bool ran = ok && !pair[0].failure && !pair[1].failure;
+    *speedup = ran ? contestant_speedup(&pair[0], &pair[1]) : (struct ratio){0};
+    progress_end(ran ? format_ratio(*speedup) : "failed");
+    if (ran) {
+        challenger->entry.seconds = pair[1].wall;
+        challenger->entry.speedup = product(leader->entry.speedup, *speedup);
+    }
+    return ok && judge_failures(&field);
 }
 
 /* Enters the candidate once for each order. Where an order cannot be linked, its own stands in. */
@@ -199,6 +230,25 @@ static series mean_over_orders(const struct contestant *orders)
     return means;
 }
 
+static struct ratio speedup_across_orders(const struct field *field)
+{
+    series before = mean_over_orders(field->contestants.at);
+    series after = mean_over_orders(field->contestants.at + LINK_ORDERS);
+    struct ratio speedup = ratio_paired(&before, &after);
+    vec_free(&before);
+    vec_free(&after);
+    return speedup;
+}
+
+/* Adds rounds where too few may have hidden a gain. */
+static bool run_longer(struct field *field, double seconds, double precision)
+{
+    struct timer_plan plan = plan_for(field, seconds, precision);
+    plan.warmups = 0;
+    plan.min_rounds = 1;
+    return timer_run(&field->timer, &plan);
+}
+
 bool timing_across_orders(struct session *session, struct candidate *old, struct candidate *new,
                           struct ratio *speedup)
 {
@@ -207,9 +257,11 @@ bool timing_across_orders(struct session *session, struct candidate *old, struct
         return false;
     progress_begin("timing %s against %s", new->entry.name, old->entry.name);
     bool ok = run_field(&field, plan_for(&field, 5, 0.004));
-    series before = mean_over_orders(field.contestants.at);
-    series after = mean_over_orders(field.contestants.at + LINK_ORDERS);
-    *speedup = ratio_paired(&before, &after);
+    *speedup = speedup_across_orders(&field);
+    if (ok && speedup->value >= WORTHWHILE && ratio_verdict(*speedup) == VERDICT_UNCLEAR) {
+        ok = run_longer(&field, 10, 0.004);
+        *speedup = speedup_across_orders(&field);
+    }
     progress_end(ok ? format_ratio(*speedup) : "failed");
     return ok && judge_failures(&field);
 }
@@ -223,14 +275,9 @@ bool timing_confirm(struct session *session, struct candidate *candidate)
     progress_begin("timing %s against the baseline", candidate->entry.name);
     bool ok = run_field(&field, plan_for(&field, 12, 0.003));
     const struct contestant *baseline = field.contestants.at, *own = baseline + 1;
-    /* On a busy machine, so few runs can hide a large gain and give the baseline the win. */
     if (ok && !baseline->failure && !own->failure &&
-        ratio_verdict(ratio_running(&baseline->wall, &own->wall)) == VERDICT_UNCLEAR) {
-        struct timer_plan longer = plan_for(&field, 36, 0.02);
-        longer.warmups = 0;
-        longer.min_rounds = 1;
-        ok = timer_run(&field.timer, &longer);
-    }
+        ratio_verdict(ratio_running(&baseline->wall, &own->wall)) == VERDICT_UNCLEAR)
+        ok = run_longer(&field, 36, 0.01);
     report->gain = contestant_speedup(baseline, own);
     report->confirmed_baseline = baseline->wall;
     report->confirmed_winner = own->wall;

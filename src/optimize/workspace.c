@@ -120,6 +120,7 @@ bool workspace_open(struct workspace *workspace, const char *out, const char *in
     workspace->tree = path_join(workspace->out, "tree");
     workspace->bin = path_join(workspace->out, "bin");
     workspace->logs = path_join(workspace->out, "logs");
+    workspace->repo = path_join(workspace->out, "repo");
     workspace->work = path_join(workspace->out, "work");
     return clear_place(workspace) && take_snapshot(workspace, inputs) &&
            folder_make(workspace->logs);

@@ -11,7 +11,7 @@
 /* Paths are absolute. */
 struct workspace {
     const char *project, *out;
-    const char *tree, *bin, *logs, *work;
+    const char *tree, *bin, *logs, *repo, *work;
     const char *placed; /* the slot whose pair is in place, or NULL */
     int lock;
 };

@@ -9,6 +9,7 @@
 
 enum step_role {
     ROLE_EXTRA,
+    ROLE_LEVEL,      /* the -O option; at most one in a recipe */
     ROLE_PROFILE,    /* where the profile comes from; at most one in a recipe */
     ROLE_CROSS_FILE, /* how files are optimised together; at most one in a recipe */
 };

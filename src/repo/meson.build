@@ -1,5 +1,4 @@
 sources += files(
-  '../toolchain/repository.c',
   'counters.c',
   'entry.c',
   'generation.c',

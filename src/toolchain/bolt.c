@@ -8,9 +8,9 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "toolchain/elf_file.h"
 
 #include <fcntl.h>
-#include <gelf.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,60 +31,36 @@ bool bolt_prepare_stage(struct stage *stage, const char *folder)
     return file_write_text(source, SPARE_NOTE) && process_run(&assemble);
 }
 
-struct elf_file {
-    int fd;
-    Elf *elf;
-    size_t segments;
-};
-
-static struct elf_file open_elf(const char *path)
-{
-    struct elf_file file = {.fd = open(path, O_RDWR | O_CLOEXEC)};
-    elf_version(EV_CURRENT);
-    file.elf = elf_begin(file.fd, ELF_C_READ, NULL);
-    if (gelf_getclass(file.elf) != ELFCLASS64 || elf_getphdrnum(file.elf, &file.segments) != 0)
-        file.segments = 0;
-    return file;
-}
-
-static void close_elf(struct elf_file *file)
-{
-    elf_end(file->elf);
-    close(file->fd);
-}
-
 /* The index of the first segment of this type, and of this alignment unless that is 0; else -1. */
 static int find_segment(const struct elf_file *file, unsigned type, unsigned alignment,
                         GElf_Phdr *found)
 {
-    for (int i = 0; i < (int)file->segments; i++)
-        if (gelf_getphdr(file->elf, i, found) && found->p_type == type &&
-            (!alignment || found->p_align == alignment))
+    for (int i = 0; gelf_getphdr(file->elf, i, found); i++)
+        if (found->p_type == type && (!alignment || found->p_align == alignment))
             return i;
     return -1;
 }
 
 static bool restore_stack_header(const char *original, const char *rewritten)
 {
-    struct elf_file from = open_elf(original), to = open_elf(rewritten);
+    struct elf_file from = elf_file_open(original, O_RDONLY), to = elf_file_open(rewritten, O_RDWR);
     GElf_Phdr stack, spare;
     GElf_Ehdr header;
     int index = find_segment(&to, PT_NOTE, SPARE_ALIGNMENT, &spare);
     bool ok = index >= 0 && find_segment(&from, PT_GNU_STACK, 0, &stack) >= 0 &&
-              gelf_getehdr(to.elf, &header) &&
+              gelf_getclass(to.elf) == ELFCLASS64 && gelf_getehdr(to.elf, &header) &&
               pwrite(to.fd, &stack, sizeof stack, (off_t)(header.e_phoff + index * sizeof stack)) ==
                   sizeof stack;
-    close_elf(&from);
-    close_elf(&to);
+    elf_file_close(&from);
+    elf_file_close(&to);
     return ok || fail("its stack would be executable");
 }
 
 static bool is_loaded(const struct elf_file *file, const GElf_Shdr *section)
 {
     GElf_Phdr segment;
-    for (int i = 0; i < (int)file->segments; i++)
-        if (gelf_getphdr(file->elf, i, &segment) && segment.p_type == PT_LOAD &&
-            section->sh_addr >= segment.p_vaddr &&
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && section->sh_addr >= segment.p_vaddr &&
             section->sh_addr + section->sh_size <= segment.p_vaddr + segment.p_filesz &&
             section->sh_addr - segment.p_vaddr == section->sh_offset - segment.p_offset)
             return true;
@@ -96,13 +72,13 @@ static bool survives_strip(const char *path)
     const char *stripped = text_format("%s.stripped", path);
     struct process strip = {.argv = LIST("strip", path, "-o", stripped), .log = "/dev/null"};
     bool ok = process_run(&strip);
-    struct elf_file file = open_elf(stripped);
+    struct elf_file file = elf_file_open(stripped, O_RDONLY);
     GElf_Shdr section;
     for (Elf_Scn *next = NULL; ok && (next = elf_nextscn(file.elf, next));)
         ok = gelf_getshdr(next, &section) &&
              (!(section.sh_flags & SHF_ALLOC) || section.sh_type == SHT_NOBITS ||
               !section.sh_size || is_loaded(&file, &section));
-    close_elf(&file);
+    elf_file_close(&file);
     unlink(stripped);
     return ok || fail("strip would break it");
 }

@@ -1,10 +1,9 @@
 #include "toolchain/runtime.h"
 
 #include "base/path.h"
+#include "toolchain/elf_file.h"
 
 #include <fcntl.h>
-#include <gelf.h>
-#include <unistd.h>
 
 /* A promoted counter waits in a register until its loop ends: fork() doubles it, and a program
  * that ends inside the loop loses it. */
@@ -74,15 +73,10 @@ static bool names_threads(Elf *elf, Elf_Scn *section)
 
 bool runtime_uses_threads(const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    struct elf_file file = elf_file_open(path, O_RDONLY);
     bool found = false;
-    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));)
-        found = names_threads(elf, section);
-    elf_end(elf);
-    close(fd);
+    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(file.elf, section));)
+        found = names_threads(file.elf, section);
+    elf_file_close(&file);
     return found;
 }

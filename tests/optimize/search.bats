@@ -1,3 +1,4 @@
+# needs: bolt-22 libbolt-22-dev
 # The search's decisions. The benchmarks here sleep for a time that depends on how ./app was built,
 # so the right winner is known whatever the machine is doing.
 load ../common
@@ -53,4 +54,23 @@ quick_if() {
     run -0 optimize --goal size --effort quick --bench "$(quick_if './app | grep -q clang')"
     contains "$(winner)" size=
     [[ $(report '.candidates[1].text_bytes < .candidates[0].text_bytes') == true ]]
+}
+
+# bats test_tags=slow
+@test "--goal build-time takes the cheapest build that keeps the speed" {
+    enter_project make
+    # The typed build is made costly, and the first rung too slow.
+    run -0 temper optimize --goal build-time --effort quick --train './app 20000' \
+        --build 'make && if ./app | grep -q gcc; then timeout 3 md5sum /dev/zero || true; fi' \
+        --bench "$(quick_if './app | grep -q clang')"'; ! grep -qa cold=75 ../bin/stage || sleep 0.2'
+    equals "$(winner)" "clang-22 pgo,cold=50"
+    [[ ! -e temper-out/repo ]]
+}
+
+# bats test_tags=slow
+@test "a step that gains stays, and one that changes no code is not timed" {
+    enter_project make
+    run -0 optimize --compiler clang-22 --bench "$(quick_if 'readelf -S app | grep -q note.bolt')"
+    contains "$(winner)" bolt
+    contains "$(report '.candidates[] | select(.steps[-1] == "memops") | .reason')" "the same code as"
 }

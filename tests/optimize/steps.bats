@@ -68,10 +68,31 @@ calls_across_files() {
     [[ $(readelf -lW app | grep GNU_STACK) =~ \ RW\  ]]
 }
 
-@test "size drops what nothing uses" {
+@test "a program that replaces a function of its own library still does" {
+    echo 'int hook(void) { return 1; } int ask(void) { return hook(); }' >library.c
+    echo 'int ask(void); int hook(void) { return 0; } int main(void) { return ask(); }' >main.c
+    run -0 temper optimize --steps pgo,thin --train ./app \
+        --build 'gcc -O2 -shared -fPIC library.c -o libask.so && gcc -O2 main.c ./libask.so -o app'
+    contains "$output" "'app' replaces 'hook' of 'libask.so'"
+    contains "$(cat temper-out/recipe/recipe.txt)" "steps interposable,pgo,thin"
+    (cd temper-out/tree && ./app)
+}
+
+# bats test_tags=slow
+@test "candidates share a repository, which a run after an edit reuses" {
+    enter_project make
+    run -0 optimize --steps pgo,thin
+    echo 'int added(void) { return 1; }' >>mix.c
+    temper repo stats --repo temper-out/repo --zero
+    run -0 optimize --steps pgo,thin
+    [[ $(temper repo stats --repo temper-out/repo --json | jq '[.. | .module_hits? | numbers] | add') -ge 2 ]]
+}
+
+@test "size drops what nothing uses, with every flag accepted" {
     enter_project make
     echo 'int never_called(int x) { return x * 3; }' >>mix.c
-    run -0 optimize --steps pgo,size=0
+    run -0 optimize --steps os,pgo,full,size=0
+    equals "$(report '.fallbacks | length')" 0
     lacks "$(nm temper-out/tree/app)" never_called
     [[ $(report '.candidates[1].text_bytes < .candidates[0].text_bytes') == true ]]
 }

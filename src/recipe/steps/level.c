@@ -1,7 +1,7 @@
-/* -O3 for every file that its project does not build with -O0. */
+/* Another -O option for every file that its project does not build with -O0. */
 #include "recipe/step.h"
 
-static bool flags(const struct step_context *context, struct stage *stage)
+static bool o3_flags(const struct step_context *context, struct stage *stage)
 {
     (void)context;
     strings_add(&stage->compile, "-O3");
@@ -9,10 +9,26 @@ static bool flags(const struct step_context *context, struct stage *stage)
     return true;
 }
 
+static bool os_flags(const struct step_context *context, struct stage *stage)
+{
+    const char *level = context->compiler->kind == COMPILER_GCC ? "-Os" : "-Oz";
+    strings_add(&stage->compile, level);
+    strings_add(&stage->linker, level);
+    return true;
+}
+
 const struct step o3_step = {
     .name = "o3",
     .summary = "use -O3",
+    .role = ROLE_LEVEL,
     .searched = true,
     .effort = EFFORT_MAX,
-    .flags = flags,
+    .flags = o3_flags,
+};
+
+const struct step os_step = {
+    .name = "os",
+    .summary = "build even the hottest code for size",
+    .role = ROLE_LEVEL,
+    .flags = os_flags,
 };

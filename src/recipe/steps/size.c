@@ -8,26 +8,43 @@ static bool available(const struct compiler *compiler)
     return compiler->kind == COMPILER_GCC || require_tool(compiler, "ld.lld", "lld");
 }
 
+static void gcc_flags(unsigned percent, struct stage *stage)
+{
+    const char *hot = text_format("--param=hot-bb-count-ws-permille=%u", 999 - percent * 999 / 100);
+    strings_extend(&stage->compile, LIST("-fno-profile-partial-training", hot));
+    strings_add(&stage->linker, hot);
+}
+
+/* With a profile, LLVM weighs a hot call's cycles against its bytes and ignores the thresholds,
+ * even under -Oz. */
+static const char *const sparing_inliner[] = {
+    "-inline-enable-cost-benefit-analysis=false",
+    "-hot-callsite-threshold=100",
+    "-inline-threshold=25",
+    "-inlinehint-threshold=25",
+    "-inline-cold-callsite-threshold=0",
+    NULL,
+};
+
+static void clang_flags(unsigned percent, struct stage *stage)
+{
+    /* GNU ld keeps a section that __start_NAME refers to; lld must be told. */
+    strings_extend(&stage->linker, LIST("-Wl,--icf=safe", "-Wl,-z,nostart-stop-gc", "-Wl,-O2"));
+    unsigned per_million = 999999 - percent * 9999;
+    stage_add_llvm_option(stage, text_format("-profile-summary-cutoff-cold=%u", per_million));
+    stage_add_llvm_option(stage, text_format("-profile-summary-cutoff-hot=%u",
+                                             per_million < 990000 ? per_million : 990000));
+    for (const char *const *option = sparing_inliner; *option; option++)
+        stage_add_llvm_option(stage, *option);
+    if (stage->compiler.major >= 19) /* The option is clang's own, and lld refuses it. */
+        strings_extend(&stage->compile, LIST("-mllvm", "-pgo-cold-func-opt=minsize"));
+}
+
 static bool flags(const struct step_context *context, struct stage *stage)
 {
     strings_extend(&stage->compile, LIST("-ffunction-sections", "-fdata-sections"));
     strings_extend(&stage->link, LIST("-ffunction-sections", "-Wl,--gc-sections"));
-    if (context->compiler->kind == COMPILER_GCC) {
-        const char *hot =
-            text_format("--param=hot-bb-count-ws-permille=%u", 999 - context->argument * 999 / 100);
-        strings_extend(&stage->compile, LIST("-fno-profile-partial-training", hot));
-        strings_add(&stage->linker, hot);
-        return true;
-    }
-    /* GNU ld keeps a section that __start_NAME refers to; lld must be told. */
-    strings_extend(&stage->linker, LIST("-Wl,--icf=safe", "-Wl,-z,nostart-stop-gc"));
-    unsigned per_million = 999999 - context->argument * 9999;
-    stage_add_llvm_option(stage, text_format("-profile-summary-cutoff-cold=%u", per_million));
-    stage_add_llvm_option(stage, text_format("-profile-summary-cutoff-hot=%u",
-                                             per_million < 990000 ? per_million : 990000));
-    stage_add_llvm_option(stage, "-hot-callsite-threshold=300");
-    if (context->compiler->major >= 19)
-        stage_add_llvm_option(stage, "-pgo-cold-func-opt=minsize");
+    (context->compiler->kind == COMPILER_GCC ? gcc_flags : clang_flags)(context->argument, stage);
     return true;
 }
 

@@ -2,7 +2,10 @@
 # built, and what needs them is refused.
 llvm_config = find_program('llvm-config-22', 'llvm-config', version: ['>=22', '<23'], required: false)
 llvm_folder = '/usr/lib/llvm-22/bin'
+has_llvm = false
 if llvm_config.found()
+  llvm_headers = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+  has_llvm = import('fs').exists(llvm_headers / 'llvm-c' / 'Core.h')
   llvm_folder = run_command(llvm_config, '--bindir', check: true).stdout().strip()
 endif
 configure_file(output: 'llvm_folder.h', configuration: {'LLVM_FOLDER': '"@0@"'.format(llvm_folder)})
@@ -12,10 +15,6 @@ sources += files(
   '../../profile/callsite_plan.c',
   '../../profile/callsites.c',
   '../../profile/groups.c',
-  '../../recipe/steps/callsite.c',
-  '../../recipe/steps/cold.c',
-  '../../recipe/steps/lipo.c',
-  '../../recipe/steps/memops.c',
   '../../sample/heat.c',
   'cc.c',
   'lipo.c',

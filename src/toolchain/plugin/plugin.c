@@ -56,7 +56,7 @@ static void add_option(struct strings *flags, const char *key, const char *value
                    LIST("-Xclang", "-mllvm", "-Xclang", text_format("-temper-%s=%s", key, value)));
 }
 
-void plugin_add(struct strings *flags, const char *key, const char *value)
+void plugin_load(struct strings *flags)
 {
     const char *load = text_format("-fpass-plugin=%s", path_resource("plugin/temper.so"));
     if (!strings_has(flags, load)) {
@@ -66,6 +66,11 @@ void plugin_add(struct strings *flags, const char *key, const char *value)
             add_option(flags, "verify", "1");
         }
     }
+}
+
+void plugin_add(struct strings *flags, const char *key, const char *value)
+{
+    plugin_load(flags);
     add_option(flags, key, value);
 }
 

@@ -11,6 +11,9 @@ bool plugin_fits(const char *program);
 /* As a step's available(). */
 bool plugin_check(const struct compiler *compiler);
 
+/* Adds the flag that loads the plugin, once. Without options it does nothing. */
+void plugin_load(struct strings *flags);
+
 /* Adds -temper-KEY=VALUE to a compile's flags, and the plugin if it is not there yet. */
 void plugin_add(struct strings *flags, const char *key, const char *value);
 /* The value that plugin_add() gave a key, or NULL. */
