@@ -1,6 +1,6 @@
 # GNU awk: an interpreter with loadable extensions. Automake.
 # shellcheck disable=SC2034 # corpus.bash describes the variables.
-PACKAGE=(gawk)
+PACKAGE=(--patched gawk)
 NEEDS=(gcc make)
 BUILD="./configure -q --disable-nls --disable-dependency-tracking CFLAGS=-O2 && make -j$JOBS"
 BINARY=gawk

@@ -8,7 +8,7 @@ TRAIN="./jq -s 'group_by(.tags[0]) | map({tag: .[0].tags[0], mean: (map(.score) 
 workload/train.json && ./jq -c 'select(.score > 20) | .note |= ascii_upcase' workload/train-few.json"
 BENCH="./jq -r '[paths(scalars)] as \$all | to_entries | map(.value | tostring | split(\"a\") | length) |
     . + [\$all | length] | @csv' workload/bench.json"
-CHECK='make check TESTS="tests/jqtest tests/onigtest tests/shtest tests/utf8test tests/base64test"'
+CHECK='make check'
 
 generate_inputs() {
     corpus_text json 39 40000 >train.json
