@@ -171,3 +171,15 @@ END
     lacks "$output" "fell back"
     equals "$(./app)" replaced
 }
+
+@test "a stage that failed after its last compile goes on, unless --min-match needs every source" {
+    enter_project make
+    train_in_place
+    run -1 temper build --profile ../app.profdata -- sh -c 'make; false'
+    run -0 temper build --profile ../app.profdata -- make
+    contains "$output" "compiled 0 sources"
+    lacks "$output" stale
+    run -1 temper build --profile ../app.profdata --steps pgo,thin -- sh -c 'make; false'
+    run -0 temper build --profile ../app.profdata --steps pgo,thin --min-match 99 -- make
+    contains "$output" "100.0% of the profile's counts match"
+}

@@ -1,18 +1,16 @@
 #include "recipe/in_place.h"
 
-#include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
 #include "profile/read.h"
+#include "recipe/built.h"
 #include "recipe/match.h"
 #include "recipe/materials.h"
-#include "toolchain/fields.h"
 #include "toolchain/intercept.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 static const double STALE_PERCENT = 80;
 
@@ -23,6 +21,7 @@ struct job {
     struct recipe recipe;
     struct step_context context;
     struct stage stage;
+    struct built built;
 };
 
 /* The step that makes or uses the profile which the options speak of. */
@@ -142,7 +141,7 @@ static bool set_up_stage(struct job *job)
     context->scratch = path_join(job->bin, "scratch");
     context->survey = path_join(job->state, "survey");
     context->gathered = path_join(job->state, "gathered");
-    if (!folder_renew(job->bin) || !folder_make(context->materials) ||
+    if (!built_rescue(&job->built) || !folder_renew(job->bin) || !folder_make(context->materials) ||
         !folder_make(context->scratch) || !gather_materials(job) ||
         !recipe_stage(&job->recipe, context, &job->stage))
         return false;
@@ -150,43 +149,11 @@ static bool set_up_stage(struct job *job)
         if (!folder_renew(context->survey))
             return false;
         recipe_survey(&whole, context, &job->stage);
-    } else if (!context->training && recipe_step_of(&job->recipe, ROLE_PROFILE)) {
-        match_prepare(&job->recipe, &job->stage);
     }
-    return intercept_install(job->bin, &job->stage);
-}
-
-/* make does not know that flags have changed. So the files of each stage are listed, under a hash
- * of the stage and its materials, and outdated when another stage follows. */
-static bool outdate_other_stage(const struct job *job, const char *list)
-{
-    struct strings files = {0}, record;
-    struct buffer inputs = {0}, old = {0}, heading = {0};
-    strings_add(&files, path_join(job->bin, "stage"));
-    bool ok = folder_files(job->context.materials, &files);
-    for (size_t i = 0; ok && i < files.count; i++)
-        ok = file_read(files.at[i], &inputs);
-    const char *identity = text_format("%" PRIx64, XXH3_64bits(inputs.bytes, inputs.size));
-    buffer_free(&inputs);
-    size_t offset = 0;
-    if (!ok || (file_read(list, &old) && fields_next(&old, &offset, &record) &&
-                text_equal(record.at[0], identity)))
-        return ok;
-    while (fields_next(&old, &offset, &record))
-        if (path_inside(record.at[0], job->context.root))
-            mark_outdated(record.at[0]);
-    fields_add(&heading, identity, NULL);
-    return file_write(list, heading.bytes, heading.size, OUTPUT_CACHED);
-}
-
-static bool list_built_files(const struct journal *journal, const char *list)
-{
-    struct buffer records = {0};
-    for (size_t i = 0; i < journal->objects.count; i++)
-        fields_add(&records, journal->objects.at[i], NULL);
-    for (size_t i = 0; i < journal->links.count; i++)
-        fields_add(&records, journal->links.at[i].output, NULL);
-    return file_append(list, records.bytes, records.size);
+    job->built.objects = built_objects_hash(&job->stage, context);
+    if (!context->training && recipe_step_of(&job->recipe, ROLE_PROFILE))
+        match_prepare(&job->recipe, &job->stage);
+    return job->built.objects && intercept_install(job->bin, &job->stage);
 }
 
 static bool report_match(const struct job *job, const struct journal *journal)
@@ -219,18 +186,21 @@ static bool summarise(const struct job *job, const struct journal *journal)
         job->recipe.compiler.kind == COMPILER_GCC)
         note("runs will add their counts to '%s'; give that folder to --profile",
              job->context.gathered);
-    return training || !recipe_step_of(&job->recipe, ROLE_PROFILE) || report_match(job, journal);
+    if (job->built.goes_on)
+        note("the other objects are from the build before");
+    return training || job->built.goes_on || !recipe_step_of(&job->recipe, ROLE_PROFILE) ||
+           report_match(job, journal);
 }
 
 static bool run_stage(struct job *job, struct process *build)
 {
-    const char *list = path_join(job->state, "built");
     struct journal journal = {0};
-    if (!set_up_stage(job) || !outdate_other_stage(job, list))
+    job->built = (struct built){job->state, job->bin, .whole = job->options->min_match > 0};
+    if (!set_up_stage(job) || !built_begin(&job->built, &job->context))
         return false;
-    bool built = intercept_build(job->bin, &job->stage, build, &journal);
-    return list_built_files(&journal, list) && built && intercept_compiled_any(&journal) &&
-           summarise(job, &journal);
+    bool succeeded = intercept_build(job->bin, &job->stage, build, &journal);
+    return built_end(&job->built, &journal, succeeded) && succeeded &&
+           (job->built.goes_on || intercept_compiled_any(&journal)) && summarise(job, &journal);
 }
 
 bool build_in_place(const struct in_place_options *options, int *status)

@@ -1,0 +1,95 @@
+/* The list's first record has the hashes of the stage and of its objects. Each further one has a
+ * path, and for a link a second field. */
+#include "recipe/built.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/path.h"
+#include "toolchain/fields.h"
+#include "toolchain/intercept.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <xxhash.h>
+
+static const char LIST_FILE[] = "built", UNFINISHED_FILE[] = "unfinished";
+static const char LTO_CACHE[] = "scratch/lto", SAVED_LTO_CACHE[] = "lto";
+
+static bool list_files(const struct built *built, const struct journal *journal)
+{
+    struct buffer records = {0};
+    for (size_t i = 0; i < journal->objects.count; i++)
+        fields_add(&records, journal->objects.at[i], NULL);
+    for (size_t i = 0; i < journal->links.count; i++)
+        fields_add(&records, journal->links.at[i].output, LIST("link"));
+    return file_append(path_join(built->state, LIST_FILE), records.bytes, records.size);
+}
+
+bool built_rescue(const struct built *built)
+{
+    struct journal journal;
+    rename(path_join(built->bin, LTO_CACHE), path_join(built->state, SAVED_LTO_CACHE));
+    return !journal_is_open(built->bin) ||
+           (journal_close(built->bin) && journal_read(built->bin, &journal) &&
+            list_files(built, &journal));
+}
+
+/* Hashes and frees `inputs`, with the materials after it. */
+static const char *hash_with(struct buffer *inputs, const char *materials, bool with_layouts)
+{
+    struct strings files = {0};
+    bool ok = folder_files(materials, &files);
+    for (size_t i = 0; ok && i < files.count; i++)
+        if (with_layouts || !text_ends(files.at[i], ".fdata"))
+            ok = file_read(files.at[i], inputs);
+    const char *hash = text_format("%" PRIx64, XXH3_64bits(inputs->bytes, inputs->size));
+    buffer_free(inputs);
+    return ok ? hash : NULL;
+}
+
+const char *built_objects_hash(const struct stage *stage, const struct step_context *context)
+{
+    struct buffer inputs = {0};
+    fields_add(&inputs, stage->compiler.cc, LIST(stage->compiler.version));
+    fields_add(&inputs, "defaults", stage->defaults.at);
+    fields_add(&inputs, "compile", stage->compile.at);
+    fields_add(&inputs, "dropped", stage->dropped.at);
+    return hash_with(&inputs, context->materials, false);
+}
+
+bool built_begin(struct built *built, const struct step_context *context)
+{
+    const char *list = path_join(built->state, LIST_FILE), *hash;
+    const char *unfinished = path_join(built->state, UNFINISHED_FILE);
+    const char *cache = path_join(built->state, SAVED_LTO_CACHE);
+    struct buffer stage = {0}, old = {0}, new = {0};
+    struct strings record;
+    size_t offset = 0;
+    if (!file_read(path_join(built->bin, "stage"), &stage) ||
+        !(hash = hash_with(&stage, context->materials, true)))
+        return false;
+    bool known = file_read(list, &old) && fields_next(&old, &offset, &record);
+    bool same_stage = known && text_equal(record.at[0], hash);
+    bool complete = same_stage && !path_exists(unfinished);
+    bool keeps_objects = complete || (known && !built->whole && record.count > 1 &&
+                                      text_equal(record.at[1], built->objects));
+    fields_add(&new, hash, LIST(built->objects));
+    while (fields_next(&old, &offset, &record)) {
+        if (keeps_objects && (same_stage || record.count == 1)) {
+            fields_add(&new, record.at[0], record.at + 1);
+            built->goes_on = !complete;
+        } else if (path_inside(record.at[0], context->root)) {
+            mark_outdated(record.at[0]);
+        }
+    }
+    if (keeps_objects)
+        rename(cache, path_join(built->bin, LTO_CACHE));
+    return folder_remove(cache) && file_write_text(unfinished, "") &&
+           file_write(list, new.bytes, new.size, OUTPUT_CACHED);
+}
+
+bool built_end(const struct built *built, const struct journal *journal, bool succeeded)
+{
+    return list_files(built, journal) &&
+           (!succeeded || folder_remove(path_join(built->state, UNFINISHED_FILE)));
+}
