@@ -24,3 +24,20 @@ load common
     run -1 sh -c 'temper --help >/dev/full'
     contains "$output" "cannot write to standard output"
 }
+
+@test "help about help is the overview" {
+    for words in 'help help' '--help --help' 'help -h'; do
+        # shellcheck disable=SC2086 # Two words.
+        run -0 timeout 20 temper $words
+        contains "$output" "commands:"
+    done
+    equals "$(temper help doctor | head -n 1)" "usage: temper doctor"
+}
+
+@test "doctor needs no folder to write in, and says what is missing without a compiler" {
+    run -0 env -C /proc HOME=/proc/none TMPDIR=/proc/none XDG_CACHE_HOME=/proc/none temper doctor
+    contains "$(grep -m 1 steps: <<<"$output")" " pgo "
+    run -1 env PATH="$PWD" "$TEMPER" doctor
+    contains "$output" "clang is missing"
+    contains "$output" "there is no compiler that temper can use"
+}

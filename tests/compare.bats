@@ -192,3 +192,24 @@ END
     lacks "$(NO_COLOR=1 script -qec 'temper compare both.json' /dev/null)" $'\e'
     lacks "$(temper compare both.json)" $'\e'
 }
+
+@test "an export that cannot be written is refused before the timing, or reported after the table" {
+    for file in missing/out.json /proc/out.json .; do
+        run -1 temper compare --export-json "$file" 'touch ran' true
+        contains "$output" "temper: cannot write '$file'"
+        [[ ! -e ran ]]
+    done
+    run -1 temper compare --runs 1 --export-json /dev/full true true
+    contains "$output" "speed-up"
+    contains "$output" "No space left on device"
+}
+
+@test "an export goes to a pipe, to standard output, or to a name with quotes" {
+    mkfifo pipe
+    jq -e .results <pipe >/dev/null &
+    temper compare --runs 1 --export-json pipe true true
+    wait $!
+    temper compare --runs 1 --export-json /dev/stdout true true | jq -e .results
+    temper compare --runs 1 --export-json "it's \"new\".json" true true
+    temper compare "it's \"new\".json"
+}

@@ -1,23 +1,5 @@
 /* Writes temper's manual page and completions at build time. It is not installed. */
-#include "base/memory.h"
 #include "manual.h"
-
-#include <string.h>
-
-const struct option *shown_options(const struct command *command)
-{
-    VEC(struct option) shown = {0};
-    for (const struct option *option = command->options; option && option->name; option++)
-        if (option->help)
-            vec_push(&shown, *option);
-    vec_push(&shown, (struct option){0});
-    return shown.at;
-}
-
-const char *dashed(const char *name)
-{
-    return text_format("%s%s", name[1] ? "--" : "-", name);
-}
 
 const char *choice_words(const struct option *option)
 {

@@ -37,9 +37,9 @@ static void print_option(const struct option *option)
 static void print_command(const struct command *command)
 {
     printf(".SS temper %s\n", command->name);
-    struct strings forms = strings_split(command->usage, "\n");
-    for (size_t i = 0; i == 0 || i < forms.count; i++)
-        printf("\\fBtemper %s\\fR %s\n.br\n", command->name, roff(forms.count ? forms.at[i] : ""));
+    struct strings forms = command_forms(command);
+    for (size_t i = 0; i < forms.count; i++)
+        printf("\\fBtemper\\fR %s\n.br\n", roff(forms.at[i]));
     /* The text is already wrapped, and may hold lists that are lined up. */
     printf(".sp\n.nf\n%s\n.fi\n", roff(command->description));
     for (const struct option *option = shown_options(command); option->name; option++)
@@ -70,6 +70,7 @@ void print_man_page(void)
          "0 on success, 1 on failure and 2 on bad usage.\n"
          "The commands that stand in for llvm\\-profdata exit with 1 on bad usage, as it does.\n"
          "Those that wrap another command pass on its status.\n"
+         "One that a signal interrupts tidies up, and then ends by that signal.\n"
          ".SH ENVIRONMENT\n"
          ".TP\n.B NO_COLOR\nIf it is set and not empty, nothing is printed in colour.\n"
          ".TP\n.B TMPDIR\nThe folder for temporary files.\n"

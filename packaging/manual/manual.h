@@ -7,10 +7,6 @@ void print_man_page(void);
 void print_bash_completion(void);
 void print_zsh_completion(void);
 
-/* The options that --help shows, ending with a zeroed entry. */
-const struct option *shown_options(const struct command *command);
-/* "-o" or "--output". */
-const char *dashed(const char *name);
 /* The choices of an option whose value is "a|b", as "a b"; else NULL. */
 const char *choice_words(const struct option *option);
 /* The fixed words that the command's usage starts with, as "stats gc"; else NULL. */

@@ -36,5 +36,13 @@ const struct command *command_find(const char *name);
 void print_overview(FILE *stream);
 void print_help(const struct command *command);
 
-/* The exit status for a command's result. Prints the recorded failure if there was one. */
+/* What follows "temper" in each form of the command: "repo gc [OPTIONS]". */
+struct strings command_forms(const struct command *command);
+/* The options that --help shows, ending with a zeroed entry. */
+const struct option *shown_options(const struct command *command);
+/* "-o" or "--output". */
+const char *dashed(const char *name);
+
+/* The exit status for a command's result. Prints the recorded failure if there was one. After an
+ * interruption, that is 128 plus the signal. */
 int command_status(bool ok);

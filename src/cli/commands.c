@@ -1,4 +1,5 @@
 /* The command table. A new command is one row here and one file. */
+#include "base/process.h"
 #include "cli/command.h"
 
 #include <stdlib.h>
@@ -37,7 +38,8 @@ const struct command *command_find(const char *name)
 
 int command_status(bool ok)
 {
-    if (!ok)
-        failure_print();
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (ok)
+        return EXIT_SUCCESS;
+    failure_print();
+    return process_interrupted() ? 128 + process_interrupted() : EXIT_FAILURE;
 }

@@ -1,3 +1,5 @@
+#include "base/file.h"
+#include "base/path.h"
 #include "cli/args.h"
 #include "measure/commands.h"
 #include "measure/sides.h"
@@ -71,20 +73,34 @@ static bool gather_sides(const struct args *args, side_list *sides)
     return commands_time(&args->operands, args_value(args, "prepare"), &plan, sides->at);
 }
 
+/* So that a wrong path does not cost the timing. Trying a pipe would end its reader. */
+static bool is_writable(const char *path)
+{
+    struct output output;
+    if (path_exists(path) && !path_is_file(path) && !path_is_folder(path))
+        return true;
+    if (!output_open(&output, path))
+        return false;
+    output_discard(&output);
+    return true;
+}
+
 static bool compare(const struct args *args)
 {
     struct comparison_options options = options_from(args);
     double required = args_decimal(args, "fail-below", -1);
-    const char *export = args_value(args, "export-json");
+    const char *export =
+        args_value(args, "export-json") ? args_required(args, "export-json") : NULL;
     side_list sides = {0};
-    if (!gather_sides(args, &sides))
+    if ((export && !is_writable(export)) || !gather_sides(args, &sides))
         return false;
 
     size_t count = sides.count - 1;
     struct comparison *comparisons = forever_alloc(count * sizeof *comparisons);
     for (size_t i = 0; i < count; i++)
         comparisons[i] = comparison_of(sides.at, &sides.at[i + 1], &options);
-    comparisons_print(comparisons, count, export && text_equal(export, "-") ? stderr : stdout);
+    bool exports_to_stdout = export && text_matches(export, LIST("-", "/dev/stdout"));
+    comparisons_print(comparisons, count, exports_to_stdout ? stderr : stdout);
     fflush(stdout);
     if (export && !comparisons_export(comparisons, count, export))
         return false;
@@ -100,8 +116,7 @@ static bool compare(const struct args *args)
 
 static int run(const struct args *args)
 {
-    bool ok = compare(args);
-    return process_interrupted() ? 128 + process_interrupted() : command_status(ok);
+    return command_status(compare(args));
 }
 
 const struct command compare_command = {

@@ -6,6 +6,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
+static bool asks_for_help(const char *word)
+{
+    return text_matches(word, LIST("help", "--help", "-help", "-h"));
+}
+
 static int dispatch(const char *const *words, bool as_profdata)
 {
     if (!words[0]) {
@@ -16,8 +21,8 @@ static int dispatch(const char *const *words, bool as_profdata)
         puts(as_profdata ? LLVM_STYLE_VERSION(TEMPER_VERSION) : "temper " TEMPER_VERSION);
         return EXIT_SUCCESS;
     }
-    if (text_matches(words[0], LIST("help", "--help", "-help", "-h"))) {
-        if (words[1])
+    if (asks_for_help(words[0])) {
+        if (words[1] && !asks_for_help(words[1]))
             return dispatch(LIST(words[1], "--help"), as_profdata);
         print_overview(stdout);
         return EXIT_SUCCESS;

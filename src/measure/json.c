@@ -44,6 +44,19 @@ json_t *json_of_ratio(struct ratio ratio)
                      json_of_measure(ratio.low), "high", json_of_measure(ratio.high));
 }
 
+json_t *json_of_benchmark(const char *command, const series *times, double user, double system)
+{
+    json_t *codes = json_array();
+    for (size_t i = 0; i < times->count; i++)
+        json_array_append_new(codes, json_integer(0));
+    return json_pack("{so sf so sf sf sf sf sf so so}", "command", json_of_text(command), "mean",
+                     series_mean(times), "stddev",
+                     times->count > 1 ? json_real(series_deviation(times)) : json_null(), "median",
+                     series_median(times), "user", user, "system", system, "min",
+                     series_quantile(times, 0), "max", series_quantile(times, 1), "times",
+                     json_of_series(times), "exit_codes", codes);
+}
+
 bool json_publish(json_t *root, const char *path)
 {
     char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(10));

@@ -1,5 +1,4 @@
-/* What `temper compare` prints and exports. All the comparisons of one call share their old side.
- */
+/* What `temper compare` prints and exports. The comparisons of one call share their old side. */
 #pragma once
 
 #include "measure/comparison.h"

@@ -4,21 +4,6 @@
 
 enum { EXPORT_VERSION = 1 };
 
-static json_t *json_of_program(const struct program_results *program, const char *name)
-{
-    const series *times = &program->values[METRIC_EXEC];
-    json_t *codes = json_array();
-    for (size_t i = 0; i < times->count; i++)
-        json_array_append_new(codes, json_integer(0));
-    return json_pack("{so sf so sf sf sf sf sf so so}", "command", json_of_text(name), "mean",
-                     series_mean(times), "stddev",
-                     times->count > 1 ? json_real(series_deviation(times)) : json_null(), "median",
-                     series_median(times), "user", program->user_seconds, "system",
-                     program->system_seconds, "min", series_quantile(times, 0), "max",
-                     series_quantile(times, 1), "times", json_of_series(times), "exit_codes",
-                     codes);
-}
-
 static void add_side(json_t *results, const struct results *side)
 {
     for (size_t i = 0; i < side->programs.count; i++) {
@@ -27,7 +12,9 @@ static void add_side(json_t *results, const struct results *side)
                                ? side->name
                                : text_format("%s: %s", side->name, program->name);
         if (!program->failed && program->values[METRIC_EXEC].count)
-            json_array_append_new(results, json_of_program(program, name));
+            json_array_append_new(results, json_of_benchmark(name, &program->values[METRIC_EXEC],
+                                                             program->user_seconds,
+                                                             program->system_seconds));
     }
 }
 

@@ -22,7 +22,7 @@ static bool shows_colour(FILE *stream)
            isatty(fileno(stream));
 }
 
-void terminal_print(FILE *stream, enum style style, const char *text)
+static void terminal_print(FILE *stream, enum style style, const char *text)
 {
     static const int codes[] = {
         [STYLE_BOLD] = 1, [STYLE_FAINT] = 2, [STYLE_GOOD] = 32, [STYLE_BAD] = 31};

@@ -9,9 +9,8 @@ enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_FAINT, STYLE_GOOD, STYLE_BAD };
 
 enum style verdict_style(enum verdict verdict);
 
-/* Prints `text` with its control characters as spaces, so that a name from the user's files cannot
+/* Prints a line with its control characters as spaces, so that a name from the user's files cannot
  * steer the terminal. The style applies only on a terminal, and not under NO_COLOR or TERM=dumb. */
-void terminal_print(FILE *stream, enum style style, const char *text);
 void terminal_line(FILE *stream, enum style style, const char *text);
 
 enum { TABLE_MAX_COLUMNS = 6 };
