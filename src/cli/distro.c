@@ -1,6 +1,7 @@
 #include "cli/args.h"
 #include "distro/pipeline.h"
 #include "distro/subpackage.h"
+#include "distro/tools.h"
 
 #define DEFAULT_OUT "temper-distro"
 
@@ -45,11 +46,13 @@ static int run(const struct args *args)
         ok = rpmbuild_run(rest, &status);
     else if (text_equal(action, "debuild"))
         ok = debuild_run(rest, &status);
-    /* The build tools call the rest. */
+    /* The rest is for the build tools, and for temper itself. */
     else if (text_equal(action, "place") && args->operands.count == 4)
         ok = place(rest[0], rest[1], rest[2]);
     else if (text_equal(action, "rules") && *rest)
         ok = debuild_rules(rest, &status);
+    else if (text_equal(action, "supervise") && *rest)
+        ok = tool_run(rest, NULL, &status);
     else if (text_equal(action, "pack"))
         ok = debuild_pack();
     else

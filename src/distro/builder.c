@@ -1,8 +1,8 @@
 #include "distro/builder.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "distro/subpackage.h"
+#include "distro/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,32 +68,57 @@ static void add_rpm_options(struct strings *command, const struct job *job,
     if (build->with_clang)
         rpm_define(command, "toolchain", "clang");
     if (build->unstripped)
-        strings_extend(command, LIST("--define", "__os_install_post %{nil}", "--define",
-                                     "debug_package %{nil}"));
+        strings_extend(command,
+                       LIST("--define", "__strip /bin/true", "--define", "debug_package %{nil}"));
     if (!build->with_profile_package)
         rpm_define(command, "__llvm_pgo_subpackage", "0");
     add_options(command, &build->source->arguments, build->root);
     strings_add(command, spec_path(tree, build->source));
 }
 
+/* What a variable will be after the changes in `env`. */
+static const char *value_in(const struct strings *env, const char *name)
+{
+    const char *value = getenv(name), *prefix = text_format("%s=", name);
+    for (size_t i = 0; i < env->count; i++)
+        if (text_starts(env->at[i], prefix))
+            value = env->at[i] + strlen(prefix);
+    return value;
+}
+
+static const char *tools_folder(const struct build *build)
+{
+    return path_join(build->folder, "tools");
+}
+
+static void add_debian_variables(struct strings *env, const struct build *build)
+{
+    /* Each would fail a package once all is compiled: lists of symbols are written for gcc's
+     * inlining, and dwz cannot read clang's DWARF 5. */
+    if (build->with_clang) {
+        const char *search = value_in(env, "PATH");
+        strings_add(env, "DPKG_GENSYMBOLS_CHECK_LEVEL=0");
+        strings_add(env,
+                    text_format("PATH=%s:%s", tools_folder(build), search ? search : "/usr/bin"));
+    }
+    struct strings options = {0};
+    strings_extend(&options, LIST(value_in(env, "DEB_BUILD_OPTIONS")));
+    strings_extend(&options, LIST(build->conditional));
+    strings_extend(&options, LIST(build->unstripped ? "nostrip" : NULL));
+    if (build->conditional || build->unstripped)
+        strings_add(env, text_format("DEB_BUILD_OPTIONS=%s", strings_join(&options, " ")));
+}
+
 static struct strings environment(const struct build *build)
 {
-    struct strings env = {0}, options = {0};
+    struct strings env = {0};
     strings_add(&env, "LLVM_PROFILE_FILE=/dev/null");
     strings_extend(&env, build->env);
     add_options(&env, &build->source->env, build->root);
     if (build->profile)
         strings_add(&env, text_format("LLVM_PGO_PROFDATA=%s", build->profile));
-    if (source_is_rpm(build->source) || !(build->conditional || build->unstripped))
-        return env;
-    const char *given = getenv("DEB_BUILD_OPTIONS");
-    for (size_t i = 0; i < env.count; i++)
-        if (text_starts(env.at[i], "DEB_BUILD_OPTIONS="))
-            given = strchr(env.at[i], '=') + 1;
-    strings_extend(&options, LIST(given));
-    strings_extend(&options, LIST(build->conditional));
-    strings_extend(&options, LIST(build->unstripped ? "nostrip" : NULL));
-    strings_add(&env, text_format("DEB_BUILD_OPTIONS=%s", strings_join(&options, " ")));
+    if (!source_is_rpm(build->source))
+        add_debian_variables(&env, build);
     return env;
 }
 
@@ -127,15 +152,20 @@ static void add_tool(struct strings *command, const struct build *build, const c
                                 : LIST(plain));
 }
 
+static bool keeps_tree(const struct build *build)
+{
+    return build->keep_tree || build->hands_tree_on;
+}
+
 static bool run_rpmbuild(const struct job *job, const struct build *build, const char *tree)
 {
     struct strings command = {0};
     strings_extend(&command, build->wrapper);
     add_tool(&command, build, "rpmbuild", "rpmbuild");
     strings_extend(&command, LIST("-bb", build->resumable ? "--noprep" : NULL));
-    strings_extend(&command, LIST(build->keep_tree ? "--noclean" : NULL));
+    strings_extend(&command, LIST(keeps_tree(build) ? "--noclean" : NULL));
     add_rpm_options(&command, job, build, tree);
-    return job_run(job, command.at, build->folder, environment(build).at);
+    return job_run_build(job, command.at, build->folder, environment(build).at, build->chore);
 }
 
 static bool run_dpkg(const struct job *job, const struct build *build, const char *tree,
@@ -151,7 +181,9 @@ static bool run_dpkg(const struct job *job, const struct build *build, const cha
     strings_extend(&command, LIST("-us", "-uc", "-d", typed ? NULL : "-b"));
     strings_extend(&command, LIST(resumed ? "-nc" : NULL));
     add_options(&command, &build->source->arguments, build->root);
-    return job_run(job, command.at, build->folder, environment(build).at) &&
+    return job_remove(job, tools_folder(build)) &&
+           job_link(job, "/bin/true", path_join(tools_folder(build), "dwz")) &&
+           job_run_build(job, command.at, build->folder, environment(build).at, build->chore) &&
            job_run(job,
                    LIST("find", tree, "-maxdepth", "1", "-name", "*.deb", "-exec", "mv", "-t",
                         job->folder, "{}", "+"),
@@ -165,33 +197,44 @@ static bool run_tool(const struct job *job, const struct build *build, const cha
                                         : run_dpkg(job, build, tree, resumed);
 }
 
-static bool file_holds(const char *path, const char *text)
+static bool relink(const struct job *job, const struct build *build, const char *tree)
 {
-    struct buffer content = {0};
-    bool same = file_read(path, &content) && text_equal(buffer_text(&content), text);
-    buffer_free(&content);
-    return same;
+    const char *unpacked = path_join(tree, "unpacked");
+    struct strings packages = {0};
+    return job_remove(job, path_join(tree, "source/debian/debhelper-build-stamp")) &&
+           run_tool(job, build, tree, true) && built_packages(job, build->source, &packages) &&
+           job_unpack(job, packages.at, unpacked) &&
+           job_run(
+               job,
+               LIST("sh", "-c", "! grep -rlF -- \"$0\" \"$1\"", build->instrumented_text, unpacked),
+               NULL, NULL);
 }
 
+/* The file `mark` says whose the tree is: an unfinished job's, or handed on. */
 bool build_package(const struct job *job, const struct build *build)
 {
     const char *tree = path_join(build->folder, "tree"),
-               *mark = path_join(build->folder, "prepared");
-    const char *owner = text_format("%s %s\n", job->stage, job->key);
-    bool built = false;
-    if (build->resumable && file_holds(mark, owner)) {
-        note("%s: going on with the unfinished build of %s", job->stage, job->label);
-        built = run_tool(job, build, tree, true);
-        if (!built && !not_interrupted())
+               *mark = path_join(build->folder, "prepared"), *found = file_text(mark);
+    const char *own = text_format("%s %s\n", job->stage, job->key),
+               *handed_on = text_format("finished %s\n", source_identity(build->source));
+    bool resumes = build->resumable && found && text_equal(found, own);
+    bool relinks = !resumes && build->instrumented_text &&
+                   (job->workspace->dry || (found && text_equal(found, handed_on)));
+    if (!job->workspace->dry && (resumes || relinks))
+        note("%s: going on with the %s build of %s", job->stage,
+             resumes ? "unfinished" : "previous", job->label);
+    bool built = resumes ? run_tool(job, build, tree, true) : relinks && relink(job, build, tree);
+    if (!built && (resumes || relinks)) {
+        if (!job_is_to_blame(job))
             return false;
-        if (!built)
-            note("%s: that failed, so %s is built from the start", job->stage, job->label);
+        note("%s: that failed, so %s is built from the start", job->stage, job->label);
     }
     if (!built &&
         !(job_remove(job, mark) && prepare(job, build, tree) &&
-          (!build->resumable || job_write(job, mark, owner)) && run_tool(job, build, tree, false)))
+          (!build->resumable || job_write(job, mark, own)) && run_tool(job, build, tree, false)))
         return false;
-    return job_remove(job, mark) && (build->keep_tree || job_remove(job, tree));
+    return (build->hands_tree_on ? job_write(job, mark, handed_on) : job_remove(job, mark)) &&
+           (keeps_tree(build) || job_remove(job, tree));
 }
 
 bool built_packages(const struct job *job, const struct source *source, struct strings *packages)
@@ -199,13 +242,14 @@ bool built_packages(const struct job *job, const struct source *source, struct s
     static const char *const unwanted[] = {"*.src.rpm", "*-debuginfo-*", "*-debugsource-*",
                                            "*-dbgsym_*", NULL};
     struct strings all = {0};
-    if (!job_find(job, job->folder, LIST(source_is_rpm(source) ? "*.rpm" : "*.deb"), &all))
+    if (!job_find(job, job->folder, source_is_rpm(source) ? "*.rpm" : "*.deb", &all))
         return false;
     size_t before = packages->count;
     for (size_t i = 0; i < all.count; i++)
         if (!text_matches(path_name(all.at[i]), unwanted))
             strings_add(packages, all.at[i]);
-    return packages->count > before || fail("there is no binary package in '%s'", job->folder);
+    return packages->count > before || fail("there is no binary package in '%s'", job->folder) ||
+           fail_hint("remove that folder to build it again");
 }
 
 const char *build_source_rpm(const struct job *job, const struct source *source, const char *spec)
@@ -219,7 +263,7 @@ const char *build_source_rpm(const struct job *job, const struct source *source,
     strings_add(&command, spec_path(tree, source));
     if (!job_renew(job, tree) || !lay_out_rpm(job, source, tree, spec) ||
         !job_run(job, command.at, NULL, NULL) || !job_remove(job, tree) ||
-        !job_find(job, job->folder, LIST("*.src.rpm"), &made))
+        !job_find(job, job->folder, "*.src.rpm", &made))
         return NULL;
     if (!made.count)
         fail("rpmbuild made no source package; see '%s'", job->log);

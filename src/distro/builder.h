@@ -15,11 +15,18 @@ struct build {
     const char *conditional;   /* to switch on */
     const char *profile;       /* the merged one, for a package that has the conditionals */
     const char *root;          /* what "{root}" stands for in the source's options */
-    bool with_clang;           /* have the distribution's macros choose flags for clang */
+    bool with_clang;           /* make the distribution's flags and checks suit clang */
     bool with_profile_package; /* go through `temper distro` */
     bool unstripped;
     bool keep_tree;
     bool resumable; /* go on in the tree that an interrupted build of this job has left */
+    const struct chore *chore;
+
+    /* BOLT's result differs from the build that trained it only in its links. So that build hands
+     * its tree on, and the last one goes on in it. `instrumented_text` is for that one: only a file
+     * which BOLT has instrumented holds it, and if a package does, the build starts afresh. */
+    bool hands_tree_on;
+    const char *instrumented_text;
 };
 
 /* The folder for building `source`. It is the same in every stage, since the names of static

@@ -9,6 +9,7 @@
 #include "distro/copr_client.h"
 #include "distro/merge_package.h"
 #include "distro/subpackage.h"
+#include "distro/tools.h"
 
 #define MACROS "temper-rpm-macros"
 /* The most that Copr allows. Its default is too short for clang. */
@@ -86,7 +87,7 @@ static bool download(const struct run *run, const struct job *job, const struct 
         if (!copr_download(job, run->plan.chroot))
             return false;
         whole = built_packages(job, source, &packages) && are_whole(job, &packages);
-        if (whole && job_find(job, job->folder, LIST(wanted), &found) && found.count)
+        if (whole && job_find(job, job->folder, wanted, &found) && found.count)
             break;
     }
     return whole || fail_context("cannot download Copr's build %s", job->build);
@@ -112,15 +113,15 @@ static bool build_in_turn(const struct run *run, const char *stage, const struct
 
 /* Has the spec run its %conf and %build sections through `temper build`. */
 static const char *wrapped_spec(const struct plan *plan, const struct source *source,
-                                bool instrument)
+                                const struct step *training)
 {
-    struct strings command = plan_temper_build(plan, "temper", instrument, instrument ? NULL : "@");
+    struct strings command = plan_temper_build(plan, "temper", training, training ? NULL : "@");
     const char *words = text_replace(text_replace(shell_command(command.at), "%", "%%"), " @ ",
                                      " %{_libdir}/" PROFILE_PACKAGE "/" MERGED_PROFILE " ");
     return text_format("%%global toolchain clang\n"
                        "%%global __spec_build_cmd %s %%{___build_cmd}\n"
                        "BuildRequires: temper clang lld llvm compiler-rt%s\n%s",
-                       words, instrument ? "" : " " PROFILE_PACKAGE, source->spec);
+                       words, training ? "" : " " PROFILE_PACKAGE, source->spec);
 }
 
 static bool build_macros(const struct run *run, const char *stage, struct product *product)
@@ -149,7 +150,7 @@ static bool build_toolchain(const struct run *run, const struct toolchain_stage 
     for (size_t i = 0; i < plan->toolchain.count; i++) {
         const struct source *source = &plan->toolchain.at[i];
         const char *spec =
-            source->conditionals ? source->spec : wrapped_spec(plan, source, instrument);
+            source->conditionals ? source->spec : wrapped_spec(plan, source, stage->training);
         if (!build_in_turn(run, stage->name, source, spec, !instrument, product))
             return false;
     }

@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "collect/collect.h"
-#include "distro/source.h"
 #include "distro/subpackage.h"
+#include "distro/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,17 +40,26 @@ bool debuild_run(const char *const *arguments, int *status)
     struct strings command = {0};
     strings_add(&command, "dpkg-buildpackage");
     add_arguments(&command, *arguments ? arguments : LIST("-us", "-uc", "-b"));
+    const char *tree = path_real(".");
+    if (!tree)
+        return false;
+    if (!path_is_folder("debian"))
+        return fail("there is no 'debian' folder in '%s'", tree) ||
+               fail_hint("run this in the root of an unpacked source package");
     /* dpkg-buildpackage does this only when the rules file is one word. */
     if (path_exists("debian/rules") && access("debian/rules", X_OK) != 0)
         chmod("debian/rules", 0755);
-    /* The state goes beside the results, since /tmp may be small and the tree gets cleaned. */
-    char *state = path_join(path_absolute(".."), ".temper-XXXXXX");
-    if (!mkdtemp(state))
-        return fail("cannot write in '%s': %m", path_folder(state));
-    bool ok = subpackage_run_tool(
-        command.at, LIST(text_format(STATE_VARIABLE "=%s", state), "LLVM_PROFILE_FILE=/dev/null"),
-        status);
-    return folder_remove(state) && ok;
+    /* The state goes beside the results, since /tmp may be small and the tree gets cleaned. It is
+     * named after the tree, so that the next build clears what a killed one has left. */
+    const char *folder = path_join(path_folder(tree), text_format(".temper-%s", path_name(tree)));
+    const char *state = path_join(folder, "state");
+    if (!tool_folder_claim(folder))
+        return false;
+    bool ok = folder_renew(state) && tool_run(tool_guarded(command.at),
+                                              LIST(text_format(STATE_VARIABLE "=%s", state),
+                                                   "LLVM_PROFILE_FILE=/dev/null"),
+                                              status);
+    return folder_remove(state) && folder_remove(folder) && ok;
 }
 
 static const char *variable(const char *name)
@@ -80,11 +89,8 @@ bool debuild_rules(const char *const *arguments, int *status)
 
 static bool built_for(const char *architecture)
 {
-    struct buffer files = {0};
-    bool found = file_read("debian/files", &files) &&
-                 strstr(buffer_text(&files), text_format("_%s.deb ", architecture));
-    buffer_free(&files);
-    return found;
+    const char *files = file_text("debian/files");
+    return files && strstr(files, text_format("_%s.deb ", architecture));
 }
 
 static const char *changelog_field(const char *name)

@@ -14,9 +14,8 @@ const char *const *job_inputs(const char *const *words, const struct product *pr
 const char *unpacked_profile(const struct job *job)
 {
     struct strings profiles = {0};
-    if (job_find(job, path_join(job->folder, "files"), LIST("*.profdata"), &profiles) &&
-        !profiles.count)
-        fail("it gave no profile, so its build did not run the instrumented toolchain");
+    if (job_find(job, path_join(job->folder, "files"), "*.profdata", &profiles) && !profiles.count)
+        fail(NO_TRAINING);
     return profiles.count ? profiles.at[0] : NULL;
 }
 
@@ -26,7 +25,7 @@ bool lesson_unpack(const struct lesson *lesson)
     const char *pattern = source_is_rpm(lesson->source) ? "*-" PROFILE_PACKAGE "-*.rpm"
                                                         : "*-" PROFILE_PACKAGE "_*.deb";
     struct strings packages = {0};
-    if (!job_find(job, job->folder, LIST(pattern), &packages))
+    if (!job_find(job, job->folder, pattern, &packages))
         return false;
     if (!packages.count)
         return fail("it has no profile package: it opts out, or is for all architectures");

@@ -4,6 +4,8 @@
 #include "distro/job.h"
 #include "distro/plan.h"
 
+#define NO_TRAINING "it gave no profile, so its build did not run the instrumented toolchain"
+
 /* The result of some jobs. */
 struct product {
     struct strings packages; /* binary ones, on this machine */

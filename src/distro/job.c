@@ -2,16 +2,23 @@
 
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/settings.h"
-#include "distro/source.h"
+#include "distro/tools.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+enum { FULL_DISK_BYTES = 1 << 20, LOG_TAIL_BYTES = 32 << 10 };
+static const double CHORE_SECONDS = 0.25;
 
 static const struct settings_format state_format = {"temper-job", 1,
                                                     LIST("key", "build", "failure", "token"), NULL};
@@ -90,11 +97,44 @@ bool job_finish(struct job *job)
     return job_save(job);
 }
 
+static bool log_ends_with_error(const struct job *job, int error)
+{
+    struct input log = {0};
+    if (!path_is_file(job->log) || !input_open(&log, job->log))
+        return false;
+    size_t tail = log.size < LOG_TAIL_BYTES ? log.size : LOG_TAIL_BYTES;
+    const char *text = strerror(error);
+    bool found = memmem(log.bytes + log.size - tail, tail, text, strlen(text));
+    input_close(&log);
+    return found;
+}
+
+/* A build that fails may delete enough to leave room, and a log on a full disk may lack the error.
+ * Returns the errno, or 0. */
+static int lack_of_space(const struct job *job)
+{
+    struct statvfs disk;
+    if (statvfs(job->workspace->folder, &disk) == 0 && disk.f_blocks &&
+        disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES)
+        return ENOSPC;
+    for (const int *error = (const int[]){ENOSPC, EDQUOT, 0}; *error; error++)
+        if (strstr(failure_text(), strerror(*error)) || log_ends_with_error(job, *error))
+            return *error;
+    return 0;
+}
+
+bool job_is_to_blame(const struct job *job)
+{
+    int error = lack_of_space(job);
+    return not_interrupted() && (!error || fail("%s; see '%s'", strerror(error), job->log) ||
+                                 fail_hint("make room, and the same command goes on from here"));
+}
+
 bool job_give_up(struct job *job)
 {
     job->failure = text_format("%s", failure_text());
-    if (!not_interrupted())
-        return false;
+    if (!job_is_to_blame(job))
+        return fail_context("cannot build '%s'", job->label);
     warn("%s: %s is left out: %s", job->stage, job->label, job->failure);
     return job_save(job);
 }
@@ -125,21 +165,52 @@ void job_show(const struct job *job, const char *const *command, const char *fol
         puts(shown_command(command, folder, env));
 }
 
+/* Returns once the process has ended. */
+static bool attend(struct process *process, const struct chore *chore)
+{
+    while (!process_wait(process, chore ? CHORE_SECONDS : -1)) {
+        if (chore && !chore->run(chore->context)) {
+            kill(process->pid, SIGTERM);
+            process_wait(process, -1);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* `command` is for people, and `process` carries it out. */
+static bool run_logged(const struct job *job, const char *const *command, struct process process,
+                       const struct chore *chore)
+{
+    job_show(job, command, process.folder, process.env);
+    if (job->workspace->dry)
+        return true;
+    const char *heading =
+        text_format("$ %s\n", shown_command(command, process.folder, process.env));
+    process.log = job->log;
+    process.supervised = true;
+    if (!not_interrupted() || !file_append(job->log, heading, strlen(heading)) ||
+        !process_start(&process) || !attend(&process, chore) || !not_interrupted())
+        return false;
+    if (process.status == 0)
+        return true;
+    fail("a command %s; see '%s'", process_outcome(&process), job->log);
+    job_is_to_blame(job); /* It names a full disk. */
+    return false;
+}
+
 bool job_run(const struct job *job, const char *const *command, const char *folder,
              const char *const *env)
 {
-    job_show(job, command, folder, env);
-    if (job->workspace->dry)
-        return true;
-    const char *heading = text_format("$ %s\n", shown_command(command, folder, env));
-    struct process process = {
-        .argv = command, .folder = folder, .env = env, .log = job->log, .supervised = true};
-    if (!not_interrupted() || !file_append(job->log, heading, strlen(heading)) ||
-        !process_start(&process))
-        return false;
-    process_wait(&process, -1);
-    return not_interrupted() && (process.status == 0 || fail("a command %s; see '%s'",
-                                                             process_outcome(&process), job->log));
+    return run_logged(job, command, (struct process){.argv = command, .folder = folder, .env = env},
+                      NULL);
+}
+
+bool job_run_build(const struct job *job, const char *const *command, const char *folder,
+                   const char *const *env, const struct chore *chore)
+{
+    struct process process = {.argv = tool_guarded(command), .folder = folder, .env = env};
+    return run_logged(job, command, process, chore);
 }
 
 bool job_renew(const struct job *job, const char *folder)
@@ -164,18 +235,17 @@ bool job_link(const struct job *job, const char *target, const char *link)
             (symlink(target, link) == 0 || fail("cannot write '%s': %m", link)));
 }
 
-bool job_find(const struct job *job, const char *folder, const char *const *patterns,
-              struct strings *files)
+bool job_find(const struct job *job, const char *folder, const char *pattern, struct strings *files)
 {
     struct strings all = {0};
     if (job->workspace->dry) {
-        strings_add(files, path_join(folder, patterns[0]));
+        strings_add(files, path_join(folder, pattern));
         return true;
     }
     if (path_exists(folder) && !folder_files(folder, &all))
         return false;
     for (size_t i = 0; i < all.count; i++)
-        if (text_matches(path_name(all.at[i]), patterns))
+        if (text_matches(path_name(all.at[i]), LIST(pattern)))
             strings_add(files, all.at[i]);
     return true;
 }

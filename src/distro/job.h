@@ -35,12 +35,26 @@ bool job_is_over(const struct job *job);
 bool job_begin(struct job *job, const char *doing);
 bool job_save(const struct job *job);
 bool job_finish(struct job *job);
-/* Ends the job with the recorded failure. Fails if that came from an interruption. */
+/* Whether the recorded failure is the job's own. If it came from an interruption or a full disk,
+ * that is recorded instead, and the run must stop. */
+bool job_is_to_blame(const struct job *job);
+/* Ends the job with the recorded failure. Fails unless the job is to blame. */
 bool job_give_up(struct job *job);
 
 /* `folder` and `env` may be NULL. A failure names the log. */
 bool job_run(const struct job *job, const char *const *command, const char *folder,
              const char *const *env);
+
+/* What temper does now and then while a build runs. A failure ends the build. */
+struct chore {
+    bool (*run)(const void *context);
+    const void *context;
+};
+
+/* As job_run(), for a build: all its processes end even if temper is killed. `chore` may be NULL.
+ */
+bool job_run_build(const struct job *job, const char *const *command, const char *folder,
+                   const char *const *env, const struct chore *chore);
 /* Prints the command, in a dry run. */
 void job_show(const struct job *job, const char *const *command, const char *folder,
               const char *const *env);
@@ -49,9 +63,8 @@ bool job_remove(const struct job *job, const char *path);
 bool job_write(const struct job *job, const char *path, const char *text);
 /* Makes the link's folder too. */
 bool job_link(const struct job *job, const char *target, const char *link);
-/* Appends the files below `folder` whose names match a pattern. A dry run gets the first pattern.
- */
-bool job_find(const struct job *job, const char *folder, const char *const *patterns,
+/* Appends the files below `folder` whose names match. A dry run gets the pattern itself. */
+bool job_find(const struct job *job, const char *folder, const char *pattern,
               struct strings *files);
 /* Unpacks binary packages into a new folder. */
 bool job_unpack(const struct job *job, const char *const *packages, const char *folder);

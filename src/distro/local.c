@@ -1,58 +1,14 @@
 /* The engine that builds on this machine, one package after another. */
-#include "base/folder.h"
 #include "base/path.h"
 #include "distro/builder.h"
+#include "distro/layouts.h"
 #include "distro/merge_package.h"
 #include "distro/root.h"
-#include "recipe/in_place.h"
-#include "toolchain/bolt.h"
+#include "distro/tools.h"
 
-/* Where the programs of a toolchain package write when BOLT has instrumented them. */
-static const char *gathered_folder(const struct run *run, const struct source *source)
+static bool is_layout(const struct step *step)
 {
-    return path_join(build_folder(&run->workspace, "toolchain", source),
-                     IN_PLACE_FOLDER "/gathered");
-}
-
-static const char *layout_folder(const struct lesson *lesson, const struct source *source)
-{
-    return text_format("%s/layout/%s", lesson->job.folder, source->label);
-}
-
-/* Empties the folders that BOLT's programs write to. If `lesson` is given, it first gets what they
- * hold, merged: every process leaves a large file. */
-static bool take_layouts(const struct run *run, const struct lesson *lesson)
-{
-    for (size_t i = 0; !run->workspace.dry && i < run->plan.toolchain.count; i++) {
-        const struct source *source = &run->plan.toolchain.at[i];
-        const char *gathered = gathered_folder(run, source);
-        if ((lesson &&
-             !bolt_merge_profiles(&run->plan.bootstrap, gathered, layout_folder(lesson, source))) ||
-            !folder_renew(gathered))
-            return false;
-    }
-    return true;
-}
-
-/* Hands the lessons' layouts back to `temper build`, under names such as the programs' own. */
-static bool return_layouts(const struct run *run, const struct training *training)
-{
-    for (size_t i = 0; !run->workspace.dry && i < run->plan.toolchain.count; i++) {
-        const struct source *source = &run->plan.toolchain.at[i];
-        for (size_t number = 0; number < training->count; number++) {
-            const struct lesson *lesson = &training->lessons[number];
-            struct strings files = {0};
-            if (lesson->job.token &&
-                !job_find(&lesson->job, layout_folder(lesson, source), LIST("*.fdata"), &files))
-                return false;
-            for (size_t file = 0; file < files.count; file++)
-                if (!job_link(&lesson->job, files.at[file],
-                              text_format("%s/%s.%zu.fdata", gathered_folder(run, source),
-                                          path_name(files.at[file]), number)))
-                    return false;
-        }
-    }
-    return true;
+    return step && step->training == TRAINING_FILES;
 }
 
 static struct build toolchain_build(const struct run *run, const struct toolchain_stage *stage,
@@ -74,7 +30,9 @@ static struct build toolchain_build(const struct run *run, const struct toolchai
         build.wrapper = plan_temper_build(&run->plan, path_self(), stage->training, profile).at;
         build.with_clang = true;
         /* strip would damage what BOLT has instrumented. */
-        build.unstripped = stage->training && stage->training->training == TRAINING_FILES;
+        build.unstripped = build.hands_tree_on = is_layout(stage->training);
+        if (!stage->training && is_layout(run->plan.trainings.at[run->plan.trainings.count - 1]))
+            build.instrumented_text = layouts_folder(run, source);
     }
     return build;
 }
@@ -108,19 +66,24 @@ static bool teach(const struct run *run, const struct root *root, const struct t
 {
     struct job *job = &lesson->job;
     struct strings env = {0};
+    struct layouts layouts = {run, lesson};
+    bool layout = is_layout(training->step);
     struct build build = {
         .source = lesson->source,
         .folder = build_folder(&run->workspace, "training", lesson->source),
         .root = root->folder,
         .with_clang = plan_trains_clang(&run->plan),
-        .with_profile_package = training->step->training == TRAINING_COUNTERS,
+        .with_profile_package = !layout,
+        .chore = layout ? &(struct chore){layouts_keep_up, &layouts} : NULL,
     };
-    if (!job_begin(job, "building") || (!build.with_profile_package && !take_layouts(run, NULL)) ||
-        !root_intercept(job, root, path_join(build.folder, "bin"), NULL, &env))
+    if (!job_begin(job, "building") || (layout && !layouts_discard(run)) ||
+        !root_intercept(job, root, path_join(build.folder, "bin"),
+                        layout ? layouts_gate(&layouts) : "", &env))
         return false;
+    /* BOLT's programs write at exit(), which lld otherwise skips. */
+    strings_extend(&env, LIST(layout ? "LLD_IN_TEST=1" : NULL));
     build.env = env.at;
-    if (!build_package(job, &build) ||
-        !(build.with_profile_package ? lesson_unpack(lesson) : take_layouts(run, lesson)))
+    if (!build_package(job, &build) || !(layout ? layouts_finish(&layouts) : lesson_unpack(lesson)))
         return job_give_up(job);
     return job_remove(job, build.folder) && job_finish(job);
 }
@@ -131,9 +94,8 @@ static bool train(const struct run *run, const struct product *toolchain, struct
     struct root root = {0};
     for (struct lesson *lesson = training->lessons; lesson < training->lessons + training->count;
          lesson++) {
-        const char *const *inputs =
-            LIST(source_identity(lesson->source), shell_command(plan->cc.at),
-                 plan->cxx.count ? shell_command(plan->cxx.at) : "");
+        const char *const *inputs = LIST(source_identity(lesson->source),
+                                         shell_command(plan->cc.at), plan_cxx_command(plan));
         if (!job_open(&lesson->job, &run->workspace, training->name, lesson->source->label,
                       job_inputs(inputs, toolchain)))
             return false;
@@ -143,8 +105,7 @@ static bool train(const struct run *run, const struct product *toolchain, struct
             !teach(run, &root, training, lesson))
             return false;
     }
-    return training->step->training != TRAINING_FILES ||
-           (take_layouts(run, NULL) && return_layouts(run, training));
+    return !is_layout(training->step) || layouts_return(run, training);
 }
 
 static bool merge(const struct run *run, const struct training *training,

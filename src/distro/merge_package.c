@@ -108,7 +108,7 @@ static bool write_debian(const struct job *job, const struct training *training,
 bool merge_package_write(const struct job *job, const struct training *training, bool with_earlier,
                          bool rpm, struct source *source)
 {
-    *source = (struct source){.name = PROFILE_PACKAGE, .label = PROFILE_PACKAGE};
+    *source = (struct source){.name = PROFILE_PACKAGE, .label = PROFILE_PACKAGE, .digest = ""};
     return (rpm ? write_spec : write_debian)(job, training, merge_script(training, with_earlier),
                                              source);
 }

@@ -5,6 +5,7 @@ sources += files(
   'debuild.c',
   'engine.c',
   'job.c',
+  'layouts.c',
   'local.c',
   'merge_package.c',
   'pipeline.c',
@@ -15,4 +16,5 @@ sources += files(
   'subpackage.c',
   'summary.c',
   'timing.c',
+  'tools.c',
 )

@@ -2,12 +2,12 @@
  * with it, and merge their profiles. Then build it optimised, and time it. */
 #include "distro/pipeline.h"
 
-#include "base/folder.h"
 #include "base/path.h"
 #include "distro/builder.h"
 #include "distro/merge_package.h"
 #include "distro/subpackage.h"
 #include "distro/summary.h"
+#include "distro/tools.h"
 #include "profile/read.h"
 
 #include <inttypes.h>
@@ -185,7 +185,7 @@ bool pipeline_run(const char *plan, struct workspace workspace)
         return false;
     if (!check_folder(&run))
         return fail_hint("choose another folder with --out");
-    if (!workspace.dry && folder_claim(run.workspace.folder, NULL) < 0)
+    if (!workspace.dry && !tool_folder_claim(run.workspace.folder))
         return false;
     process_catch_signals();
     return run_stages(&run);

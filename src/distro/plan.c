@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/settings.h"
 #include "base/units.h"
-#include "recipe/recipe.h"
+#include "distro/tools.h"
 
 #include <string.h>
 
@@ -131,7 +131,8 @@ static bool read_copr_setting(const struct reader *reader, const char *key,
     if (!plan->copr)
         return fail("'%s' needs 'engine copr'", key);
     if (text_equal(key, "poll"))
-        return parse_duration(value, &plan->poll_seconds);
+        return parse_duration(value, &plan->poll_seconds) &&
+               (plan->poll_seconds > 0 || fail("expected a time above zero, found '%s'", value));
     if (text_equal(key, "temper")) {
         sources list = {0};
         return read_source(reader, key, words, &list) && (plan->temper = list.at);
@@ -166,10 +167,8 @@ static bool read_setting(const struct reader *reader, const struct setting *sett
         *(text_equal(key, "cc") ? &plan->cc : &plan->cxx) = words;
         return true;
     }
-    if (text_equal(key, "steps")) {
-        plan->steps = strings_join(&words, ",");
-        return true;
-    }
+    if (text_equal(key, "steps"))
+        return recipe_parse_steps(&plan->recipe, strings_join(&words, ","));
     if (words.count > 1)
         return fail("'%s' takes one word, and '%s' follows it", key, words.at[1]);
     const char *value = words.at[0];
@@ -215,25 +214,23 @@ static bool check_step(struct plan *plan, const struct step *step)
     return true;
 }
 
-static bool read_steps(struct plan *plan)
+static bool check_steps(struct plan *plan)
 {
-    struct recipe recipe = {0};
-    if (plan->steps && !recipe_parse_steps(&recipe, plan->steps))
-        return false;
-    if (!recipe_step_of(&recipe, ROLE_PROFILE))
-        recipe_add(&recipe, step_find("pgo"), 0);
-    for (size_t i = 0; i < recipe.count; i++)
-        if (!check_step(plan, recipe.steps[i].step))
+    if (!recipe_step_of(&plan->recipe, ROLE_PROFILE))
+        recipe_add(&plan->recipe, step_find("pgo"), 0);
+    for (size_t i = 0; i < plan->recipe.count; i++)
+        if (!check_step(plan, plan->recipe.steps[i].step))
             return false;
-    if (plan->copr || !plan_uses_temper_build(plan))
-        return true;
-    if (!(plan->compiler ? compiler_find(plan->compiler, &recipe.compiler)
-                         : compiler_default(&recipe.compiler)))
-        return false;
-    if (recipe.compiler.kind != COMPILER_CLANG)
-        return fail("the toolchain must be built with clang, not '%s'", recipe.compiler.name);
-    plan->bootstrap = recipe.compiler;
-    return recipe_check(&recipe);
+    return true;
+}
+
+static bool find_compiler(struct plan *plan)
+{
+    struct compiler *compiler = &plan->recipe.compiler;
+    return (plan->compiler ? compiler_find(plan->compiler, compiler)
+                           : compiler_default(compiler)) &&
+           (compiler->kind == COMPILER_CLANG ||
+            fail("the toolchain must be built with clang, not '%s'", compiler->name));
 }
 
 static bool check_whole(const struct plan *plan)
@@ -250,6 +247,14 @@ static bool check_whole(const struct plan *plan)
             return fail("'%s' cannot be timed, since it is in the training",
                         plan->held_out.at[i].name);
     return true;
+}
+
+/* Names the line with this key, if there is one, before the recorded failure. */
+static bool blame(const struct settings *settings, const char *key)
+{
+    const struct setting *setting = key ? settings_find(settings, key) : NULL;
+    return setting ? settings_blame(settings, setting)
+                   : fail_context("cannot use '%s'", settings->path);
 }
 
 bool plan_read(const char *path, struct plan *plan)
@@ -273,7 +278,11 @@ bool plan_read(const char *path, struct plan *plan)
                     text_format("%.*s%s", (int)(path_name(plan->cc.at[0]) - plan->cc.at[0]),
                                 plan->cc.at[0],
                                 text_replace(path_name(plan->cc.at[0]), "clang", "clang++")));
-    return (check_whole(plan) && read_steps(plan)) || fail_context("cannot use '%s'", path);
+    return (check_whole(plan) || blame(&settings, NULL)) &&
+           (check_steps(plan) || blame(&settings, "steps")) &&
+           (plan->copr || !plan_uses_temper_build(plan) ||
+            ((find_compiler(plan) || blame(&settings, "compiler")) &&
+             (recipe_check(&plan->recipe) || blame(&settings, "steps"))));
 }
 
 bool plan_trains_clang(const struct plan *plan)
@@ -281,14 +290,36 @@ bool plan_trains_clang(const struct plan *plan)
     return text_starts(path_name(plan->cc.at[0]), "clang");
 }
 
-struct strings plan_temper_build(const struct plan *plan, const char *temper, bool instrument,
-                                 const char *profile)
+const char *plan_cxx_command(const struct plan *plan)
 {
-    struct strings command = {0};
-    strings_extend(&command, LIST(temper, "build", instrument ? "--instrument" : NULL));
+    return plan->cxx.count ? shell_command(plan->cxx.at) : "";
+}
+
+/* Only the steps that bear on this training, so that changing a later one does not repeat it. */
+static struct recipe steps_to_train(const struct recipe *whole, const struct step *training)
+{
+    size_t index = 0;
+    while (whole->steps[index].step != training)
+        index++;
+    struct recipe recipe = recipe_for_training(whole, index);
+    for (size_t i = index; training->role == ROLE_PROFILE && i < whole->count; i++)
+        if (whole->steps[i].step->survey)
+            recipe_add(&recipe, whole->steps[i].step, whole->steps[i].argument);
+    return recipe;
+}
+
+struct strings plan_temper_build(const struct plan *plan, const char *temper,
+                                 const struct step *training, const char *profile)
+{
+    struct recipe recipe = training ? steps_to_train(&plan->recipe, training) : plan->recipe;
+    struct strings command = {0}, names = recipe_step_names(&recipe);
+    strings_extend(&command, LIST(temper, "build", training ? "--instrument" : NULL));
+    /* Atomic counters would make the training several times as long, for a few counts that a
+     * linker's threads race for. */
+    if (training && training->training == TRAINING_COUNTERS)
+        strings_extend(&command, LIST("--counters", "plain"));
     strings_extend(&command, profile ? LIST("--profile", profile) : NULL);
     strings_extend(&command, plan->compiler ? LIST("--compiler", plan->compiler) : NULL);
-    strings_extend(&command, plan->steps ? LIST("--steps", plan->steps) : NULL);
-    strings_add(&command, "--");
+    strings_extend(&command, LIST("--steps", strings_join(&names, ","), "--"));
     return command;
 }

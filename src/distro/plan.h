@@ -1,10 +1,10 @@
-/* A plan file, which docs/distro.md describes. Reading it checks all that can be checked before the
+/* A plan file, which docs/plan.md describes. Reading it checks all that can be checked before the
  * first build. Lives until exit. */
 #pragma once
 
 #include "base/memory.h"
 #include "distro/source.h"
-#include "recipe/step.h"
+#include "recipe/recipe.h"
 
 typedef VEC(struct source) sources;
 
@@ -14,9 +14,8 @@ struct plan {
     struct strings cc, cxx;  /* the toolchain's compilers, with any arguments */
     uint64_t rounds;         /* of timing; 0 chooses */
 
-    /* For `temper build`; either may be NULL. */
-    const char *compiler, *steps;
-    struct compiler bootstrap; /* what `compiler` is here; only if this machine will use it */
+    const char *compiler; /* for `temper build`, or NULL */
+    struct recipe recipe; /* it has a compiler only if this machine will use it */
     /* The steps that need a build and a training of their own, the profile's first. */
     VEC(const struct step *) trainings;
 
@@ -33,6 +32,9 @@ bool plan_read(const char *path, struct plan *plan);
 bool plan_trains_clang(const struct plan *plan);
 /* Whether `temper build` builds any of the toolchain. */
 bool plan_uses_temper_build(const struct plan *plan);
-/* The start of a `temper build` command, up to its "--". `profile` may be NULL. */
-struct strings plan_temper_build(const struct plan *plan, const char *temper, bool instrument,
-                                 const char *profile);
+/* The C++ compiler and its arguments as one text; "" if there is none. */
+const char *plan_cxx_command(const struct plan *plan);
+/* The start of a `temper build` command, up to its "--": for the training of a step, or if that is
+ * NULL for the result. `profile` may be NULL. */
+struct strings plan_temper_build(const struct plan *plan, const char *temper,
+                                 const struct step *training, const char *profile);

@@ -1,8 +1,8 @@
 #include "distro/root.h"
 
 #include "base/path.h"
+#include "distro/tools.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -29,12 +29,6 @@ static const char *machine(void)
     return text_format("%s", system.machine);
 }
 
-const char *search_path(const char *variable, const char *first)
-{
-    const char *rest = getenv(variable);
-    return text_format("%s=%s%s%s", variable, first, rest && *rest ? ":" : "", rest ? rest : "");
-}
-
 static bool find_compiler(const struct run *run, const struct root *root,
                           const struct strings *words, struct strings *command)
 {
@@ -44,7 +38,8 @@ static bool find_compiler(const struct run *run, const struct root *root,
                                    name + (name[0] == '/'));
     const char *real = run->workspace.dry ? NULL : path_real(path);
     /* A link to an absolute path would run this machine's own compiler. */
-    if (!run->workspace.dry && !(real && path_inside(real, path_real(root->folder))))
+    if (!run->workspace.dry &&
+        !(real && path_is_file(real) && path_inside(real, path_real(root->folder))))
         return fail("the toolchain's packages have no compiler '%s'",
                     path_inside(path, root->folder)) ||
                fail_hint("name it in the plan's 'cc' line; the packages are in '%s'", root->folder);
@@ -72,18 +67,15 @@ bool root_open(const struct run *run, const char *stage, const struct product *p
 }
 
 /* `names` are those of the generic command, of gcc's and of clang's. */
-static bool write_launchers(const struct job *job, const char *bin, const char *records,
+static bool write_launchers(const struct job *job, const char *bin, const char *prologue,
                             const struct strings *command, const char *const names[3])
 {
     if (!command->count || job->workspace->dry)
         return true;
     const char *script = path_join(bin, names[0]);
-    const char *record = records ? text_format("printf '%%s\\0' %s \"$PWD\" \"$@\" >%s/$$\n",
-                                               names[0], text_shell_word(records))
-                                 : "";
-    if (!job_write(
-            job, script,
-            text_format("#!/bin/sh\n%sexec %s \"$@\"\n", record, shell_command(command->at))))
+    if (!job_write(job, script,
+                   text_format("#!/bin/sh\ntemper_language=%s\n%s\nexec %s \"$@\"\n", names[0],
+                               prologue, shell_command(command->at))))
         return false;
     if (chmod(script, 0755) != 0)
         return fail("cannot write '%s': %m", script);
@@ -98,11 +90,11 @@ static bool write_launchers(const struct job *job, const char *bin, const char *
 }
 
 bool root_intercept(const struct job *job, const struct root *root, const char *bin,
-                    const char *records, struct strings *env)
+                    const char *prologue, struct strings *env)
 {
     strings_extend(env, LIST("CC", "CXX", "CCACHE_DISABLE=1", root->env.at[1],
                              search_path("PATH", text_format("%s:%s/usr/bin", bin, root->folder))));
-    return job_renew(job, bin) && (!records || job_renew(job, records)) &&
-           write_launchers(job, bin, records, &root->cc, LIST("cc", "gcc", "clang")) &&
-           write_launchers(job, bin, records, &root->cxx, LIST("c++", "g++", "clang++"));
+    return job_renew(job, bin) &&
+           write_launchers(job, bin, prologue, &root->cc, LIST("cc", "gcc", "clang")) &&
+           write_launchers(job, bin, prologue, &root->cxx, LIST("c++", "g++", "clang++"));
 }

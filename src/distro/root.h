@@ -18,10 +18,7 @@ bool root_open(const struct run *run, const char *stage, const struct product *p
                struct root *root);
 
 /* Makes the folder `bin`, in which every usual name of a compiler runs the root's, and gives the
- * environment for builds to use it. If `records` names a folder, each call leaves a file there:
- * "cc" or "c++", its current folder and its arguments, each ended by a NUL. */
+ * environment for builds to use it. Each call first runs the shell command `prologue`, in which
+ * $temper_language is "cc" or "c++". */
 bool root_intercept(const struct job *job, const struct root *root, const char *bin,
-                    const char *records, struct strings *env);
-
-/* "VARIABLE=FIRST:...": a search path with `first` before the user's own. */
-const char *search_path(const char *variable, const char *first);
+                    const char *prologue, struct strings *env);

@@ -3,11 +3,9 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/path.h"
-#include "base/process.h"
-#include "distro/source.h"
 #include "distro/subpackage.h"
+#include "distro/tools.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool add_macro_file(struct strings *command, const char *name)
@@ -36,14 +34,12 @@ static bool add_macro_file(struct strings *command, const char *name)
 
 static bool add_macros(struct strings *command)
 {
-    struct buffer answer = {0};
-    if (!process_capture(&(struct process){.argv = LIST("rpmbuild", "--version")}, &answer))
+    const char *version = tool_answer(LIST("rpmbuild", "--version"));
+    if (!version)
         return false;
-    const char *version = buffer_finish(&answer);
     version += strcspn(version, "0123456789");
     if (strverscmp(version, "4.18") < 0)
-        return fail("rpm 4.18 or later is needed, and 'rpmbuild' is version %.*s",
-                    (int)strcspn(version, "\n"), version);
+        return fail("rpm 4.18 or later is needed, and 'rpmbuild' is version %s", version);
     if (!add_macro_file(command, "macros.temper") ||
         !add_macro_file(command, strverscmp(version, "4.19.90") < 0 ? "macros.temper-4.18"
                                                                     : "macros.temper-4.20"))
@@ -60,5 +56,5 @@ bool rpmbuild_run(const char *const *arguments, int *status)
     if (!add_macros(&command))
         return false;
     strings_extend(&command, arguments);
-    return subpackage_run_tool(command.at, NULL, status);
+    return tool_run(tool_guarded(command.at), NULL, status);
 }

@@ -1,53 +1,14 @@
 #include "distro/source.h"
 
-#include "base/file.h"
 #include "base/folder.h"
 #include "base/input.h"
 #include "base/lines.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "distro/tools.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
-
-const char *text_replace(const char *text, const char *old, const char *new)
-{
-    struct buffer result = {0};
-    for (const char *found; (found = strstr(text, old)); text = found + strlen(old)) {
-        buffer_add(&result, text, (size_t)(found - text));
-        buffer_add_text(&result, new);
-    }
-    buffer_add_text(&result, text);
-    return buffer_finish(&result);
-}
-
-const char *tool_answer(const char *const *command)
-{
-    struct buffer answer = {0};
-    bool ok = process_capture(&(struct process){.argv = command}, &answer);
-    answer.size -= answer.size && answer.bytes[answer.size - 1] == '\n';
-    const char *text = buffer_finish(&answer);
-    return ok ? text : NULL;
-}
-
-void rpm_define(struct strings *command, const char *name, const char *value)
-{
-    strings_extend(command,
-                   LIST("--define", text_format("%s %s", name, text_replace(value, "%", "%%"))));
-}
-
-struct strings unpack_command(const char *package, const char *folder)
-{
-    struct strings command = {0};
-    if (text_ends(package, ".rpm"))
-        strings_extend(&command, LIST("bash", "-o", "pipefail", "-c",
-                                      "rpm2archive -n - <\"$0\" | tar -xC \"$1\""));
-    else
-        strings_extend(&command, LIST("dpkg-deb", "-x"));
-    strings_extend(&command, LIST(package, folder));
-    return command;
-}
 
 /* Folds the file's content into `digest`. */
 static bool hash_file(const char *path, uint64_t *digest)
@@ -86,12 +47,6 @@ static bool has_conditionals(const char *text)
     return strstr(text, INSTRUMENTED_CONDITIONAL) && strstr(text, OPTIMIZED_CONDITIONAL);
 }
 
-static const char *read_text(const char *path)
-{
-    struct buffer content = {0};
-    return file_read(path, &content) ? buffer_finish(&content) : NULL;
-}
-
 static bool inspect_spec(struct source *source)
 {
     const char *folder = path_folder(source->path), *answer;
@@ -99,7 +54,7 @@ static bool inspect_spec(struct source *source)
     strings_extend(&query, LIST("rpmspec", "-q", "--srpm", "--queryformat",
                                 "%{NAME}\n[%{SOURCE}\n][%{PATCH}\n]", source->path));
     rpm_define(&query, "_sourcedir", folder);
-    if (!(source->spec = read_text(source->path)) || !(answer = tool_answer(query.at)))
+    if (!(source->spec = file_text(source->path)) || !(answer = tool_answer(query.at)))
         return false;
     struct strings lines = strings_split(answer, "\n");
     source->name = lines.count ? lines.at[0] : "";
@@ -151,7 +106,7 @@ static const char *control_field(const char *text, const char *field)
 /* A .dsc holds the checksums of its archives. The rules are in the last of them. */
 static bool inspect_dsc(struct source *source)
 {
-    const char *text = read_text(source->path), *archive = NULL;
+    const char *text = file_text(source->path), *archive = NULL;
     if (!text)
         return false;
     source->name = control_field(text, "Source:");
@@ -172,9 +127,9 @@ static bool inspect_dsc(struct source *source)
 
 static bool inspect_tree(struct source *source)
 {
-    const char *control = read_text(path_join(source->path, "debian/control")), *rules;
+    const char *control = file_text(path_join(source->path, "debian/control")), *rules;
     struct strings files = {0};
-    if (!control || !(rules = read_text(path_join(source->path, "debian/rules"))))
+    if (!control || !(rules = file_text(path_join(source->path, "debian/rules"))))
         return false;
     source->name = control_field(control, "Source:");
     source->conditionals = has_conditionals(rules);

@@ -1,4 +1,4 @@
-/* A source package of a plan, and the small questions that rpm's and dpkg's tools answer. */
+/* A source package of a plan. */
 #pragma once
 
 #include "base/text.h"
@@ -37,11 +37,3 @@ const char *source_identity(const struct source *source);
 
 /* The hash of a file's content, or NULL. */
 const char *file_digest(const char *path);
-/* What a command prints, without the last newline; NULL if it fails. */
-const char *tool_answer(const char *const *command);
-/* Adds an option that defines an rpm macro as plain text. */
-void rpm_define(struct strings *command, const char *name, const char *value);
-/* A command that unpacks a binary or source rpm, or a deb, into a folder that exists. */
-struct strings unpack_command(const char *package, const char *folder);
-/* `text` with every `old` in it replaced. */
-const char *text_replace(const char *text, const char *old, const char *new);

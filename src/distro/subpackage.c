@@ -2,7 +2,6 @@
 
 #include "base/folder.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "profile/merge.h"
 #include "profile/write.h"
 
@@ -40,14 +39,4 @@ bool subpackage_place(const char *state, const char *root, const char *file, boo
             ok = folder_remove(files.at[i]);
     rmdir(state);
     return ok;
-}
-
-bool subpackage_run_tool(const char *const *command, const char *const *env, int *status)
-{
-    struct process process = {.argv = command, .env = env, .supervised = true};
-    if (!process_start(&process))
-        return false;
-    process_wait(&process, -1);
-    *status = process.status;
-    return true;
 }

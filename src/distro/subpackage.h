@@ -5,8 +5,8 @@
 
 #define PROFILE_PACKAGE "llvm-pgo-profdata"
 
-/* Run rpmbuild or dpkg-buildpackage with the user's arguments. They fail only if it cannot be
- * started, and otherwise give its exit status. */
+/* Run rpmbuild or dpkg-buildpackage with the user's arguments. Unless they fail before that, they
+ * give its exit status. */
 bool rpmbuild_run(const char *const *arguments, int *status);
 bool debuild_run(const char *const *arguments, int *status);
 
@@ -17,6 +17,3 @@ bool debuild_pack(void);
 /* Merges the profiles in the folder `state` into `file` below `root`, and removes `state`. Without
  * any, it makes only the file's folder, and leaves `placed` false. */
 bool subpackage_place(const char *state, const char *root, const char *file, bool *placed);
-
-/* Runs a build tool on temper's own streams. Fails only if it cannot be started. */
-bool subpackage_run_tool(const char *const *command, const char *const *env, int *status);

@@ -19,11 +19,9 @@ struct compile {
     struct strings arguments;
 };
 
-struct replay {
-    VEC(struct compile) compiles;
-};
+typedef VEC(struct compile) compiles;
 
-static bool run_compile(const struct root *root, const struct compile *compile, const char *log,
+static bool run_compile(const struct root *root, const struct compile *compile,
                         struct run_time *sum)
 {
     const struct strings *compiler = compile->cxx ? &root->cxx : &root->cc;
@@ -33,7 +31,7 @@ static bool run_compile(const struct root *root, const struct compile *compile, 
     memcpy(argv, compiler->at, compiler->count * sizeof *argv);
     memcpy(argv + compiler->count, compile->arguments.at, compile->arguments.count * sizeof *argv);
     struct process process = {
-        .argv = argv, .folder = compile->folder, .env = root->env.at, .log = log};
+        .argv = argv, .folder = compile->folder, .env = root->env.at, .log = "/dev/null"};
     bool ok = process_run(&process);
     free(argv);
     sum->wall += process.wall_seconds;
@@ -44,11 +42,11 @@ static bool run_compile(const struct root *root, const struct compile *compile, 
 
 static bool run_all(void *context, struct contestant *contestant, struct run_time *time)
 {
-    const struct replay *replay = context;
+    const compiles *replay = context;
     *time = (struct run_time){0};
-    for (const struct compile *compile = replay->compiles.at;
-         compile < replay->compiles.at + replay->compiles.count; compile++)
-        if (!not_interrupted() || !run_compile(contestant->data, compile, "/dev/null", time))
+    for (const struct compile *compile = replay->at; compile < replay->at + replay->count;
+         compile++)
+        if (!not_interrupted() || !run_compile(contestant->data, compile, time))
             return fail_context("in '%s', with %s", compile->folder,
                                 shell_command(compile->arguments.at));
     return true;
@@ -62,8 +60,16 @@ static bool names_source(const struct strings *arguments)
     return false;
 }
 
+/* Has each call of a compiler leave a file: its language, its current folder and its arguments,
+ * each ended by a NUL. */
+static const char *recorder(const char *records)
+{
+    return text_format("printf '%%s\\0' $temper_language \"$PWD\" \"$@\" >%s/$$",
+                       text_shell_word(records));
+}
+
 /* Keeps the commands that compile and can be repeated: configure, for one, deletes its sources. */
-static bool read_compiles(struct replay *replay, const char *records, const struct root *root)
+static bool read_compiles(compiles *replay, const char *records, const struct root *root)
 {
     struct strings files = {0};
     if (!folder_files(records, &files))
@@ -81,24 +87,19 @@ static bool read_compiles(struct replay *replay, const char *records, const stru
             continue;
         struct compile compile = {.cxx = text_equal(words.at[0], "c++"), .folder = words.at[1]};
         strings_extend(&compile.arguments, words.at + 2);
-        if (names_source(&compile.arguments) &&
-            run_compile(root, &compile, "/dev/null", &(struct run_time){0}))
-            vec_push(&replay->compiles, compile);
+        if (names_source(&compile.arguments) && run_compile(root, &compile, &(struct run_time){0}))
+            vec_push(replay, compile);
     }
-    return replay->compiles.count || fail("its build has no compile that can be repeated");
+    return replay->count || fail("its build has no compile that can be repeated");
 }
 
 static json_t *json_of_contestant(const char *name, const struct contestant *contestant)
 {
-    return json_pack(
-        "{s:s, s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:o}", "command", name, "mean",
-        series_mean(&contestant->wall), "stddev", series_deviation(&contestant->wall), "median",
-        series_median(&contestant->wall), "user", series_mean(&contestant->user), "system",
-        series_mean(&contestant->system), "min", series_quantile(&contestant->wall, 0), "max",
-        series_quantile(&contestant->wall, 1), "times", json_of_series(&contestant->wall));
+    return json_of_benchmark(name, &contestant->wall, series_mean(&contestant->user),
+                             series_mean(&contestant->system));
 }
 
-static bool measure(const struct run *run, struct replay *replay, const struct root *baseline,
+static bool measure(const struct run *run, compiles *replay, const struct root *baseline,
                     const struct root *optimized, const char *file)
 {
     struct contestant sides[] = {{.data = (void *)baseline}, {.data = (void *)optimized}};
@@ -112,7 +113,7 @@ static bool measure(const struct run *run, struct replay *replay, const struct r
     for (size_t i = 0; i < COUNT(sides); i++)
         if (sides[i].failure)
             return fail("%s", sides[i].failure);
-    return json_publish(json_pack("{s:I, s:[o, o]}", "compiles", (json_int_t)replay->compiles.count,
+    return json_publish(json_pack("{s:I, s:[o, o]}", "compiles", (json_int_t)replay->count,
                                   "results", json_of_contestant("baseline", &sides[0]),
                                   json_of_contestant("optimized", &sides[1])),
                         file);
@@ -151,8 +152,9 @@ static bool build_and_time(const struct run *run, struct job *job, const struct 
     const char *records = path_join(build.folder, "calls");
     struct strings env = {0};
     if (!job->build || !path_exists(records)) {
-        if (!job_begin(job, "building") ||
-            !root_intercept(job, optimized, path_join(build.folder, "bin"), records, &env))
+        if (!job_begin(job, "building") || !job_renew(job, records) ||
+            !root_intercept(job, optimized, path_join(build.folder, "bin"), recorder(records),
+                            &env))
             return false;
         build.env = env.at;
         if (!build_package(job, &build))
@@ -162,7 +164,7 @@ static bool build_and_time(const struct run *run, struct job *job, const struct 
     if (run->workspace.dry)
         return true;
     note("%s: running the compiles of %s with both toolchains", job->stage, job->label);
-    struct replay replay = {0};
+    compiles replay = {0};
     return job_save(job) && read_compiles(&replay, records, optimized) &&
            measure(run, &replay, baseline, optimized, timing->file) && job_finish(job) &&
            job_remove(job, build.folder);
@@ -174,7 +176,7 @@ bool time_package(const struct run *run, const struct product *toolchains,
     struct job job;
     const char *const *inputs =
         LIST(source_identity(timing->source), shell_command(optimized->cc.at),
-             text_format("%" PRIu64, run->plan.rounds));
+             plan_cxx_command(&run->plan), text_format("%" PRIu64, run->plan.rounds));
     if (!job_open(&job, &run->workspace, "timing", timing->source->label,
                   job_inputs(inputs, toolchains)))
         return false;
@@ -183,5 +185,5 @@ bool time_package(const struct run *run, const struct product *toolchains,
         (run->workspace.dry || read_timing(timing)))
         return true;
     timing->failure = text_format("%s", failure_text());
-    return not_interrupted();
+    return job_is_to_blame(&job) || fail_context("cannot time '%s'", job.label);
 }

@@ -96,3 +96,12 @@ is_optimized() {
 report() {
     jq -r "$1" temper-distro/report.json | xargs
 }
+
+# Writes a plan for toycc, with these further lines.
+plan() {
+    printf '%s\n' 'temper-plan 1' 'cc toycc' "$@" >plan
+}
+
+merged_calls() {
+    calls "$(report .profile)" work
+}

@@ -1,5 +1,5 @@
 # `temper distro run` on this machine, with a toy compiler.
-# needs: rpm dpkg-dev fakeroot binutils
+# needs: rpm dpkg-dev fakeroot binutils dwz bolt-22 libbolt-22-dev
 # shellcheck disable=SC2016,SC2030,SC2031
 load helpers
 
@@ -9,14 +9,6 @@ setup() {
     toolchain_spec conditionals
     training_spec small 10
     training_spec large 1000
-}
-
-plan() {
-    printf '%s\n' 'temper-plan 1' 'cc toycc' "$@" >plan
-}
-
-merged_calls() {
-    calls "$(report .profile)" work
 }
 
 @test "conditionals, weights, shares, failures and timing" {
@@ -62,7 +54,7 @@ merged_calls() {
     run -1 temper distro run plan
     contains "$output" "another temper"
     kill $!
-    wait $! && false
+    wait $! || equals $? 143
     touch go
     run -0 temper distro run plan
     contains "$output" "going on with the unfinished build of toycc"
@@ -112,6 +104,61 @@ merged_calls() {
     contains "$(readelf -SW result/usr/bin/toycc)" .note.bolt_info
     result/usr/bin/toycc -c plan -o copy
     cmp plan copy
+    # These rules compile whatever is there, but the tree is the one that BOLT's training left.
+    contains "$output" "optimized: going on with the previous build of toycc"
+}
+
+# make_toolchain NAME TARGET: writes NAME.spec, which installs that target of make as NAME.
+make_toolchain() {
+    spec "$1" $'Source0: toycc.c\n%global __os_install_post %{nil}' <<END
+%prep
+cp %{SOURCE0} .
+printf '%s\n' 'toycc.o: ; echo $1 >>\$(HOME)/compiles; clang-22 -O2 -c toycc.c' \\
+    'toycc: toycc.o ; clang-22 toycc.o -o toycc' 'copy: ; cp toycc copy' >Makefile
+%build
+make toycc copy
+%install
+install -D $2 %{buildroot}/usr/bin/$1
+%files
+/usr/bin/$1
+END
+}
+
+# bats test_tags=slow
+@test "BOLT's files are merged during the build, and its result is only linked again" {
+    make_toolchain toycc toycc
+    make_toolchain unused copy
+    training_spec small 10 'for i in $(seq 99); do cc -c a.c -o a.o; done
+        gathered=$HOME/temper-distro/work/toolchain/toycc/.temper/gathered
+        for i in $(seq 600); do [ "$(ls "$gathered" | wc -l)" -lt 64 ] && exit; sleep 0.1; done; false'
+    plan 'toolchain toycc.spec' 'toolchain unused.spec' 'train small.spec'
+    temper distro run plan
+    : >compiles
+    echo 'steps pgo,bolt' >>plan
+    run -0 temper distro run plan
+    lacks "$output" "instrumented: building"
+    equals "$(awk '$2 == "main" && $5 == "work" { sum += $8 } END { print sum }' \
+        temper-distro/training-bolt/small/layout/toycc/toycc.fdata)" 1000
+    # The other package ships a copy that make does not renew, and must not ship it instrumented.
+    contains "$output" "so unused is built from the start"
+    equals "$(xargs <compiles)" "toycc unused unused"
+    unpack "$(report '.toolchain[0]')" result
+    contains "$(readelf -SW result/usr/bin/toycc)" .note.bolt_info
+    unpack "$(report '.toolchain[1]')" result
+    lacks "$(readelf -SW result/usr/bin/unused)" .bolt
+}
+
+# bats test_tags=slow
+@test "checks that are made for gcc do not fail a Debian package that clang has built" {
+    sed -i 's|usr/bin/toycc|usr/bin/clang|' toycc.spec
+    debian_source lines any <<<'seq 5 >a.c; cc -c a.c -o a.o
+        clang-22 -g -x c /dev/null -shared -Wl,-soname,liba.so.1 -o liba.so.1
+        echo "int a;" | clang-22 -g -x c - -shared -o libb.so && dwz libb.so
+        printf "%s\n" "liba.so.1 lines" " inlined@Base 1" >debian/symbols
+        dpkg-gensymbols -eliba.so.1 -Osymbols -Idebian/symbols'
+    printf '%s\n' 'temper-plan 1' 'toolchain toycc.spec' 'train lines' >plan
+    run -0 temper distro run plan
+    equals "$(merged_calls)" 5
 }
 
 @test "a dry run prints the commands and changes nothing" {
@@ -158,7 +205,9 @@ refuses() {
     refuses "it is in the training" 'time small.spec'
     refuses "needs 'engine copr'" 'chroot fedora-rawhide-x86_64'
     refuses "no 'project' line" 'engine copr'
-    refuses "cannot use the step 'sample'" 'steps sample'
+    refuses "line 5: a plan cannot use the step 'sample'" 'steps sample'
+    refuses "line 5: " 'steps pgo,thinn'
+    refuses "line 6: expected a time above zero" 'engine copr' 'poll 0'
     refuses "the step 'thin' cannot reach 'toycc'" 'steps pgo,thin'
     refuses "the step 'bolt' needs a second training" 'steps bolt' 'engine copr' 'project a/b' 'chroot c'
     plan 'toolchain toycc.spec' 'train small.spec'
