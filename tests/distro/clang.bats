@@ -1,0 +1,39 @@
+# The benchmark of a trained clang, from end to end, with a stand-in for LLVM.
+# needs: build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev bolt-22 libbolt-22-dev
+# shellcheck disable=SC2016
+# bats file_tags=slow
+load helpers
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir source work hello
+    cp -r "$HERE/llvm" source
+    for package in lesson unseen; do
+        (cd work && debian_source "$package" any <<<'echo "int a;" >a.c; cc -c a.c')
+    done
+    grep -vE '^(train|time) ' "$ROOT/bench/clang/plan" >plan
+    printf '%s\n' 'train lesson' 'time unseen' 'rounds 1' >>plan
+    cp "$ROOT/packaging/rpm/example/myapp.c" hello
+    echo 'PACKAGE=(tree) NEEDS=(gcc) BUILD="cc -c workload/myapp.c && cc myapp.o -o myapp" BENCH=./myapp' \
+        >hello/project.bash
+    PROJECTS=$(realpath --relative-to "$ROOT/bench/corpus" hello)
+    export PROJECTS WORK=$PWD/work LLVM_SOURCE=$PWD/source PLAN=$PWD/plan RESULT=$PWD/clang.json ROUNDS=1
+}
+
+@test "it builds LLVM three times, fills every table, and then repeats nothing" {
+    NEEDED_GB=999999999 run -1 "$ROOT/bench/clang.sh"
+    contains "$output" "needs 999999999 GB"
+    NEEDED_GB=0 run -0 "$ROOT/bench/clang.sh"
+    equals "$(cat work/out/logs/*-llvm.log | grep -c 'Building CXX object')" 3
+    [[ $output =~ \|\ hello\ \|\ compile\ \|[^$'\n']*x\ \|\ same\ \| ]]
+    for row in 'hello | link' 'hello | run' 'all | compile' '| 1 raw profiles' 'cold=0' 'a warm repository'; do
+        contains "$(grep -F 'x |' <<<"$output")" "$row"
+    done
+    equals "$(jq -r '.results[] | .command, (.times | length)' clang.json | xargs)" "plain 1 trained 1"
+
+    local tables
+    tables=$(grep '^|' <<<"$output")
+    NEEDED_GB=0 run -0 "$ROOT/bench/clang.sh"
+    lacks "$output" building
+    equals "$(grep '^|' <<<"$output")" "$tables"
+}
