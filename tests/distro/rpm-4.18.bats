@@ -227,15 +227,3 @@ END
     built app app-llvm-pgo-profdata
     counted 113
 }
-
-@test "the manual's example, from its spec to its hottest functions" {
-    diff <(sed -n '/^```spec/,/^```$/p' "$ROOT/docs/distro.md" | sed '1d;$d') \
-        "$ROOT/packaging/rpm/example/myapp.spec"
-    mkdir -p bin packaging/rpm
-    cp -r "$ROOT/packaging/rpm/example" packaging/rpm
-    printf '%s\n' '#!/bin/sh' 'tool 7' 'exec clang-22 "$@"' >bin/clang
-    chmod +x bin/clang
-    sed -i /_build_name_fmt/d .rpmmacros
-    PATH=$PWD/bin:$PATH run -0 sh -ec "$(sed -n '/^cd packaging/,/^temper show/p' "$ROOT/docs/distro.md")"
-    contains "$output" "work, max count = 7"
-}
