@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/path.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -54,14 +53,21 @@ bool folder_renew(const char *path)
     return folder_remove(path) && folder_make(path);
 }
 
+const char *folder_next(DIR *listing)
+{
+    for (struct dirent *entry; listing && (entry = readdir(listing));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            return entry->d_name;
+    return NULL;
+}
+
 static bool holds_only(const char *path, const char *kept)
 {
     DIR *folder = opendir(path);
     bool ok = folder || fail("cannot list '%s': %m", path);
-    for (struct dirent *entry; ok && (entry = readdir(folder));)
-        ok = text_matches(entry->d_name, LIST(".", "..", kept)) ||
-             fail("will not use '%s': it holds '%s', and temper did not make it", path,
-                  entry->d_name);
+    for (const char *name; ok && (name = folder_next(folder));)
+        ok = (kept && text_equal(name, kept)) ||
+             fail("will not use '%s': it holds '%s', and temper did not make it", path, name);
     if (folder)
         closedir(folder);
     return ok;

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <dirent.h>
+
 /* Makes the folder and any missing parents. */
 bool folder_make(const char *path);
 /* Makes a new private folder in $TMPDIR, and returns its absolute path or NULL. */
@@ -18,6 +20,8 @@ bool folder_renew(const char *path);
  * closed. A folder that is there must be marked already, or hold nothing but the entry `kept`,
  * which may be NULL and which git still sees. Returns -1 with the failure recorded. */
 int folder_claim(const char *path, const char *kept);
+/* The next name of a listing, without "." and "..", or NULL. `listing` may be NULL. */
+const char *folder_next(DIR *listing);
 /* Appends the path of every regular file below `path`, in sorted order. Links to files count;
  * links to folders are not followed. */
 bool folder_files(const char *path, struct strings *files);

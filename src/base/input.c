@@ -1,10 +1,9 @@
 #include "base/input.h"
 
-#include "base/buffer.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -85,13 +84,9 @@ static bool read_file(struct input *input, size_t size)
 {
     uint8_t *bytes = xmalloc(size);
     input->bytes = bytes;
-    while (input->size < size) {
-        ssize_t got = pread(input->fd, bytes + input->size, size - input->size, (off_t)input->size);
-        if (got == 0 || (got < 0 && errno != EINTR))
-            return got == 0;
-        input->size += got > 0 ? (size_t)got : 0;
-    }
-    return true;
+    ssize_t got = read_up_to(input->fd, bytes, size, 0);
+    input->size = got > 0 ? (size_t)got : 0;
+    return got >= 0;
 }
 
 static bool read_stream(struct input *input)

@@ -1,6 +1,7 @@
 #include "base/lines.h"
 
 #include "base/diag.h"
+#include "base/input.h"
 
 #include <string.h>
 
@@ -36,4 +37,25 @@ void line_trim(const char **line, size_t *length)
         ++*line;
     while (*length && ((*line)[*length - 1] == ' ' || (*line)[*length - 1] == '\t'))
         --*length;
+}
+
+bool lines_each(const char *path, bool (*take)(void *context, const char *line, size_t length),
+                void *context)
+{
+    struct input input;
+    if (!input_open(&input, path))
+        return false;
+    struct lines lines;
+    bool ok = lines_open(&lines, input.bytes, input.size);
+    const char *line;
+    for (size_t length; ok && lines_next(&lines, &line, &length);) {
+        line_trim(&line, &length);
+        if (memchr(line, '\0', length))
+            ok = fail("line %zu holds a NUL byte; save the file as UTF-8 text", lines.number);
+        else if (length && *line != '#')
+            ok = take(context, line, length) || fail_context("line %zu", lines.number);
+    }
+    ok = (input_intact(&input) && ok) || fail_context("cannot read '%s'", path);
+    input_close(&input);
+    return ok;
 }

@@ -1,4 +1,3 @@
-/* Open addressing with linear probing, at most half full. */
 #include "base/map.h"
 
 #include "base/memory.h"
@@ -7,55 +6,43 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-struct map_slot {
-    const void *key; /* NULL in a free slot */
+struct map_entry {
+    const void *key;
     size_t size;
-    uint64_t hash;
     union map_value value;
 };
 
-static struct map_slot *probe(const struct map *map, const void *key, size_t size, uint64_t hash)
+/* NULL if the key is absent. `*hash` gets its key in the table in either case. */
+static union map_value *locate(const struct map *map, const void *key, size_t size, uint64_t *hash)
 {
-    for (size_t i = hash;; i++) {
-        struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
-        if (!slot->key ||
-            (slot->hash == hash && slot->size == size && memcmp(slot->key, key, size) == 0))
-            return slot;
+    *hash = XXH3_64bits(key, size);
+    for (uint64_t position; (position = table_get(&map->positions, *hash).number); ++*hash) {
+        struct map_entry *entry = &map->at[position - 1];
+        if (entry->size == size && memcmp(entry->key, key, size) == 0)
+            return &entry->value;
     }
-}
-
-static void grow(struct map *map)
-{
-    struct map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->slots = xcalloc(map->capacity, sizeof *map->slots);
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].key)
-            *probe(map, old.slots[i].key, old.slots[i].size, old.slots[i].hash) = old.slots[i];
-    free(old.slots);
+    return NULL;
 }
 
 union map_value *map_put(struct map *map, const void *key, size_t size)
 {
-    if (map->count * 2 >= map->capacity)
-        grow(map);
-    uint64_t hash = XXH3_64bits(key, size);
-    struct map_slot *slot = probe(map, key, size, hash);
-    if (!slot->key) {
-        *slot = (struct map_slot){key, size, hash, {0}};
-        map->count++;
-    }
-    return &slot->value;
+    uint64_t hash;
+    union map_value *known = locate(map, key, size, &hash);
+    if (known)
+        return known;
+    vec_push(map, (struct map_entry){key, size, {0}});
+    table_put(&map->positions, hash)->number = map->count;
+    return &map->at[map->count - 1].value;
 }
 
 union map_value *map_get(const struct map *map, const void *key, size_t size)
 {
-    struct map_slot *slot = map->count ? probe(map, key, size, XXH3_64bits(key, size)) : NULL;
-    return slot && slot->key ? &slot->value : NULL;
+    uint64_t hash;
+    return locate(map, key, size, &hash);
 }
 
 void map_free(struct map *map)
 {
-    free(map->slots);
-    *map = (struct map){0};
+    vec_free(map);
+    table_free(&map->positions);
 }

@@ -1,8 +1,7 @@
 /* A hash map from byte strings to one word. Zeroed means empty. It borrows its keys. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/table.h"
 
 union map_value {
     uint64_t number;
@@ -10,8 +9,9 @@ union map_value {
 };
 
 struct map {
-    struct map_slot *slots;
+    struct map_entry *at;
     size_t count, capacity;
+    struct table positions;
 };
 
 /* The key's value, zero if it is new. The pointer holds until the next map_put(). */

@@ -1,6 +1,7 @@
 sources += files(
   'buffer.c',
   'diag.c',
+  'elf.c',
   'file.c',
   'folder.c',
   'heap.c',
@@ -12,6 +13,7 @@ sources += files(
   'printer.c',
   'process.c',
   'settings.c',
+  'table.c',
   'text.c',
   'threads.c',
   'units.c',

@@ -65,18 +65,24 @@ bool path_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool is_same_file(const struct stat *file, const char *path)
+bool path_is_this(const char *path, const struct stat *file)
 {
     struct stat other;
     return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+bool path_same_file(const char *a, const char *b)
+{
+    struct stat file;
+    return stat(a, &file) == 0 && S_ISREG(file.st_mode) && path_is_this(b, &file);
 }
 
 static bool is_other_program(const char *path)
 {
     struct stat program;
     return stat(path, &program) == 0 && S_ISREG(program.st_mode) && access(path, X_OK) == 0 &&
-           !is_same_file(&program, "/proc/self/exe") &&
-           !is_same_file(&program, path_resource(LAUNCHER_PROGRAM));
+           !path_is_this("/proc/self/exe", &program) &&
+           !path_is_this(path_resource(LAUNCHER_PROGRAM), &program);
 }
 
 const char *path_find_program(const char *name)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/stat.h>
 
 char *path_join(const char *folder, const char *name);
 /* The part after the last slash, inside `path`. */
@@ -17,6 +18,10 @@ const char *path_inside(const char *path, const char *folder);
 bool path_exists(const char *path);
 bool path_is_file(const char *path); /* a regular one */
 bool path_is_folder(const char *path);
+/* Whether `path` leads to the file that has this status. */
+bool path_is_this(const char *path, const struct stat *file);
+/* Whether both lead to one regular file. */
+bool path_same_file(const char *a, const char *b);
 
 /* The program that a shell would run for `name`, or NULL. Passes over links to temper and to
  * its launcher. */

@@ -23,6 +23,7 @@ void printer_flush(struct printer *printer, size_t size)
     if (printer->at != printer->start && !printer->error &&
         !write_all(printer->output.fd, printer->start, (size_t)(printer->at - printer->start)))
         printer->error = errno;
+    printer->flushed = printer_total(printer);
     if (!printer->start || size > (size_t)(printer->end - printer->start)) {
         free(printer->start);
         printer->start = xmalloc(size);

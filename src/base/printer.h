@@ -10,7 +10,8 @@
 struct printer {
     char *at, *end, *start;
     struct output output;
-    int error; /* errno of the first failed write */
+    uint64_t flushed; /* bytes */
+    int error;        /* errno of the first failed write */
 };
 
 /* The file appears whole, when it is closed. "-" is standard output. */
@@ -21,6 +22,11 @@ void printer_discard(struct printer *printer);
 
 /* Writes out what is buffered, and makes the buffer hold at least `size` bytes. */
 void printer_flush(struct printer *printer, size_t size);
+
+static inline uint64_t printer_total(const struct printer *printer)
+{
+    return printer->flushed + (uint64_t)(printer->at - printer->start);
+}
 
 /* Room for `size` bytes. The caller fills some, and moves `at` past them. */
 static inline char *printer_room(struct printer *printer, size_t size)

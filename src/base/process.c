@@ -2,7 +2,6 @@
  * becomes temper's child and can be found and ended. */
 #include "base/process.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -30,7 +29,15 @@ static const double REAP_SECONDS = 0.25;
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t interrupted;
 static volatile sig_atomic_t signal_target; /* for kill(): negative for a group, 0 for nobody */
-static VEC(pid_t) unsupervised;             /* temper's own running children: not leftovers */
+static pid_list unsupervised;               /* temper's own running children: not leftovers */
+
+size_t pid_position(const pid_list *list, pid_t pid)
+{
+    size_t i = 0;
+    while (i < list->count && list->at[i] != pid)
+        i++;
+    return i;
+}
 
 static void forward_signal(int signal, siginfo_t *info, void *context)
 {
@@ -89,7 +96,7 @@ static int spawn(struct process *process, int log)
         if (prepare_child(process, log))
             execvp(process->argv[0], (char *const *)process->argv);
         int cause = errno;
-        write_all(report[1], &cause, sizeof cause);
+        (void)!write(report[1], &cause, sizeof cause);
         _exit(127);
     }
     process->pid = pid;
@@ -114,6 +121,8 @@ bool process_start(struct process *process)
         prctl(PR_SET_CHILD_SUBREAPER, 1);
         process_catch_signals();
     }
+    /* If temper was started with this ignored, the kernel would drop each child's status. */
+    signal(SIGCHLD, SIG_DFL);
     fflush(NULL);
     int interrupted_before = interrupted;
     int cause = spawn(process, log);
@@ -133,16 +142,6 @@ bool process_start(struct process *process)
     return true;
 }
 
-static size_t unsupervised_index(pid_t pid)
-{
-    size_t i = 0;
-    while (i < unsupervised.count && unsupervised.at[i] != pid)
-        i++;
-    return i;
-}
-
-typedef VEC(pid_t) pid_list;
-
 /* Reaps the adopted children that have ended, and returns whether temper has any child left. */
 static bool reap_orphans(pid_t spared)
 {
@@ -150,8 +149,7 @@ static bool reap_orphans(pid_t spared)
         siginfo_t ended = {0};
         if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
             return false;
-        if (!ended.si_pid || ended.si_pid == spared ||
-            unsupervised_index(ended.si_pid) < unsupervised.count)
+        if (!ended.si_pid || ended.si_pid == spared || pid_listed(&unsupervised, ended.si_pid))
             return true;
         waitpid(ended.si_pid, NULL, 0);
     }
@@ -165,7 +163,7 @@ static bool find_orphans(pid_list *orphans)
     for (struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         siginfo_t state;
-        if (pid > 0 && unsupervised_index(pid) == unsupervised.count &&
+        if (pid > 0 && !pid_listed(&unsupervised, pid) &&
             waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT) == 0)
             vec_push(orphans, pid);
     }
@@ -183,10 +181,7 @@ static void end_leftovers(void)
         bool late = clock_seconds() > deadline;
         reachable = false;
         for (size_t i = 0; i < orphans.count; i++) {
-            size_t known = 0;
-            while (known < asked.count && asked.at[known] != orphans.at[i])
-                known++;
-            int signal = known == asked.count ? SIGTERM : 0;
+            int signal = pid_listed(&asked, orphans.at[i]) ? 0 : SIGTERM;
             if (signal)
                 vec_push(&asked, orphans.at[i]);
             reachable |= kill(orphans.at[i], late ? SIGKILL : signal) == 0;
@@ -249,7 +244,7 @@ bool process_wait(struct process *process, double seconds)
         signal_target = 0;
         end_leftovers();
     } else {
-        size_t index = unsupervised_index(process->pid);
+        size_t index = pid_position(&unsupervised, process->pid);
         unsupervised.at[index] = unsupervised.at[--unsupervised.count];
     }
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/memory.h"
 
 #include <sys/types.h>
 
@@ -43,3 +44,13 @@ const char *process_outcome(const struct process *process);
 void process_catch_signals(void);
 /* The last such signal, or 0. */
 int process_interrupted(void);
+
+typedef VEC(pid_t) pid_list;
+
+/* The list's count if the process is not in it. */
+size_t pid_position(const pid_list *list, pid_t pid);
+
+static inline bool pid_listed(const pid_list *list, pid_t pid)
+{
+    return pid_position(list, pid) < list->count;
+}

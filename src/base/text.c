@@ -27,6 +27,14 @@ char *text_copy(const char *bytes, size_t length)
     return length ? memcpy(copy, bytes, length) : copy;
 }
 
+char *text_hex(const void *bytes, size_t size)
+{
+    char *text = forever_alloc(2 * size + 1);
+    for (size_t i = 0; i < size; i++)
+        snprintf(text + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
+    return text;
+}
+
 bool text_equal(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;

@@ -9,6 +9,8 @@
 
 char *text_format(const char *format, ...) PRINTF(1, 2);
 char *text_copy(const char *bytes, size_t length);
+/* Two digits for each byte. */
+char *text_hex(const void *bytes, size_t size);
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);

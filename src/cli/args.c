@@ -4,10 +4,13 @@
 #include "cli/args.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/units.h"
+#include "profile/write.h"
 #include "version.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -165,3 +168,27 @@ NUMBER_GETTER(uint64_t, args_size, parse_size)
 NUMBER_GETTER(double, args_decimal, parse_decimal)
 NUMBER_GETTER(double, args_percent, parse_percent)
 NUMBER_GETTER(double, args_duration, parse_duration)
+
+unsigned args_llvm(const struct args *args)
+{
+    uint64_t major = args_count(args, "for-llvm", 0);
+    if (args_value(args, "for-llvm") && (major < LLVM_OLDEST || major > 999))
+        usage_error(args, "option '--for-llvm' takes a major release from %d on, not %" PRIu64,
+                    LLVM_OLDEST, major);
+    return (unsigned)major;
+}
+
+void args_protect_file(const struct args *args, const char *input)
+{
+    const char *output = args_value(args, "output");
+    if (output && !text_equal(output, "-") &&
+        path_same_file(output, text_equal(input, "-") ? "/dev/stdin" : input))
+        usage_error(args, "the output would overwrite the input '%s'", input);
+}
+
+void args_protect(const struct args *args, const char *const *names)
+{
+    for (size_t i = 0; i < args->given_count; i++)
+        if (text_matches(args->given[i].option->name, names))
+            args_protect_file(args, args->given[i].value);
+}

@@ -35,5 +35,11 @@ uint64_t args_size(const struct args *args, const char *name, uint64_t absent);
 double args_decimal(const struct args *args, const char *name, double absent);
 double args_percent(const struct args *args, const char *name, double absent);
 double args_duration(const struct args *args, const char *name, double absent);
+/* --for-llvm, or 0. */
+unsigned args_llvm(const struct args *args);
+
+/* Exit if --output is this file, or one that any of the NULL-ended options names. */
+void args_protect_file(const struct args *args, const char *input);
+void args_protect(const struct args *args, const char *const *names);
 
 _Noreturn void usage_error(const struct args *args, const char *format, ...) PRINTF(2, 3);

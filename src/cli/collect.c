@@ -2,7 +2,6 @@
 
 #include "base/units.h"
 #include "cli/args.h"
-#include "profile/write.h"
 
 #include <inttypes.h>
 
@@ -29,15 +28,12 @@ static void report(const struct collect_options *options, const struct collect_r
 
 static int run(const struct args *args)
 {
-    uint64_t llvm = args_count(args, "for-llvm", 0);
     struct collect_options options = {
         .output = args_required(args, "output"),
         .max_disk = args_size(args, "max-disk", COLLECT_DEFAULT_MAX_DISK),
-        .llvm = (unsigned)llvm,
+        .llvm = args_llvm(args),
         .fresh = args_flag(args, "fresh"),
     };
-    if (args_value(args, "for-llvm") && (llvm < LLVM_OLDEST || llvm > 999))
-        usage_error(args, "--for-llvm takes a major version from %d up", LLVM_OLDEST);
     if (!options.max_disk)
         usage_error(args, "--max-disk must be more than 0");
     if (!args->operands.count)

@@ -1,3 +1,6 @@
+#include "base/folder.h"
+#include "base/heap.h"
+#include "base/path.h"
 #include "cli/args.h"
 #include "sample/convert.h"
 #include "sample/program.h"
@@ -10,7 +13,7 @@ static bool check_binaries(const struct strings *paths, bool *from_clang)
 {
     for (size_t i = 0; i < paths->count; i++) {
         struct program program;
-        bool ok = program_open(&program, paths->at[i]);
+        bool ok = program_peek(&program, paths->at[i]);
         *from_clang |= ok && program_is_from_clang(&program);
         program_close(&program);
         if (!ok)
@@ -33,6 +36,18 @@ static bool obtain(const struct args *args, struct recording *recording, struct 
     return true;
 }
 
+/* A recorded run may be hard to repeat, so a profile that cannot be written is put elsewhere. */
+static bool rescue(struct sample_profile *profile, const struct sample_format *format)
+{
+    const char *cause = text_format("%s", failure_text()), *folder = folder_make_temporary();
+    const char *path = folder ? path_join(folder, "rescued.prof") : NULL;
+    bool saved = path && sample_write(profile, format, path);
+    if (folder && !saved)
+        folder_remove(folder);
+    fail("%s", cause);
+    return saved && fail_hint("the profile is in '%s' instead", path);
+}
+
 static bool convert(const struct args *args, struct recording *recording,
                     const struct strings *binaries, struct sample_format format)
 {
@@ -43,8 +58,10 @@ static bool convert(const struct args *args, struct recording *recording,
     for (size_t i = 0; i < binaries->count; i++)
         if (!convert_program(&conversion, binaries->at[i]))
             return false;
-    if (!conversion_check(&conversion) || !sample_write(&profile, &format, output))
+    if (!conversion_check(&conversion))
         return false;
+    if (!sample_write(&profile, &format, output))
+        return args->operands.count && rescue(&profile, &format);
     note("wrote '%s' for %s: %zu functions from %" PRIu64 " of %" PRIu64 " samples, by %s", output,
          conversion.for_gcc ? "gcc" : "clang", profile.functions.count, conversion.samples,
          recording->samples, event_use_name(recording->use));
@@ -61,12 +78,12 @@ static int run(const struct args *args)
         usage_error(args, "--rate applies only to a command that temper records");
     if (!args_count(args, "rate", DEFAULT_SAMPLE_RATE))
         usage_error(args, "--rate must be at least 1");
+    args_protect(args, LIST("binary", "perf-data"));
+    heap_use_huge_pages();
     struct strings binaries = args_values(args, "binary");
-    struct output trial;
     bool from_clang = false;
-    if (!check_binaries(&binaries, &from_clang) || !output_open(&trial, output))
+    if (!check_binaries(&binaries, &from_clang) || !output_check(output))
         return command_status(false);
-    output_discard(&trial);
     struct sample_format format = {
         .encoding = args_choice(args, "format", from_clang ? SAMPLE_EXTBINARY : SAMPLE_GCOV)};
 

@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "collect/spool.h"
 #include "collect/throttle.h"
+#include "collect/writers.h"
 #include "profile/merge.h"
 #include "profile/write.h"
 
@@ -39,7 +40,7 @@ struct collector {
 
 static void note_peak(struct collector *collector)
 {
-    uint64_t used = collector->spool.held_bytes + spool_disk_use(collector->spool.raw);
+    uint64_t used = collector->spool.held_bytes + disk_used(collector->spool.raw);
     if (used > collector->result->peak_disk)
         collector->result->peak_disk = used;
 }
@@ -59,7 +60,7 @@ static bool save_batch(struct collector *collector)
     spool->tally.raw_versions |= sum->raw_versions;
     if (!spool_restore(spool))
         return false;
-    if (sum->records.count &&
+    if (spool->tally.raw_bytes &&
         !profile_write(sum, spool_counts(spool, spool->tally.batch + 1), &options))
         return false;
     note_peak(collector); /* Disk use only falls here. */
@@ -197,10 +198,9 @@ static const char *plain_path(const char *folder, const char **scratch)
     return NULL;
 }
 
-static bool run_command(struct collector *collector, struct process *process)
+static bool supervise(struct collector *collector, struct process *process, const char *folder)
 {
-    const char *scratch = NULL, *folder = plain_path(collector->spool.raw, &scratch);
-    if (!folder || !(collector->throttle = throttle_start(collector->spool.raw, collector->cap)))
+    if (!(collector->throttle = throttle_start(collector->spool.raw, collector->cap)))
         return false;
     tell_throttle(collector);
 
@@ -216,7 +216,14 @@ static bool run_command(struct collector *collector, struct process *process)
 
     collector->result->paused_seconds = throttle_end(collector->throttle);
     collector->throttle = NULL;
-    return ok && (!scratch || folder_remove(scratch));
+    return ok;
+}
+
+static bool run_command(struct collector *collector, struct process *process)
+{
+    const char *scratch = NULL, *folder = plain_path(collector->spool.raw, &scratch);
+    bool ok = folder && supervise(collector, process, folder);
+    return (!scratch || folder_remove(scratch)) && ok;
 }
 
 static bool merge_the_rest(struct collector *collector)
@@ -235,8 +242,9 @@ static bool merge_the_rest(struct collector *collector)
 static bool write_output(struct collector *collector, const struct collect_options *options)
 {
     struct profile *sum = merger_profile(collector->merger);
+    /* On a full disk, programs leave empty files or none. */
     if (!sum->records.count)
-        return true;
+        return output_check(options->output);
     /* The version of recovered counts says nothing of the compiler. */
     sum->raw_versions |= (uint32_t)collector->spool.tally.raw_versions;
     sum->indexed_versions = 0;
@@ -274,8 +282,9 @@ bool collect_run(struct process *process, const struct collect_options *options,
     collector.cap = choose_cap(options, collector.spool.lock);
     collector.merger = merger_new(&(struct merge_options){.threads = 1});
 
-    bool ok = recover(&collector) && run_command(&collector, process) &&
-              merge_the_rest(&collector) && write_output(&collector, options);
+    bool ok = output_check(options->output) && recover(&collector) &&
+              run_command(&collector, process) && merge_the_rest(&collector) &&
+              write_output(&collector, options);
     merger_free(collector.merger);
     const struct tally *tally = &collector.spool.tally;
     result->merged = tally->merged;

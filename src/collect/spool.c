@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/settings.h"
 #include "base/units.h"
+#include "collect/writers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,42 +53,6 @@ const char *spool_counts(const struct spool *spool, uint64_t batch)
     return inside(spool, name);
 }
 
-static const char *next_name(DIR *listing)
-{
-    for (struct dirent *entry; listing && (entry = readdir(listing));)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            return entry->d_name;
-    return NULL;
-}
-
-static uint64_t disk_of(const struct stat *status)
-{
-    return (uint64_t)(status->st_blocks * 512 > status->st_size ? status->st_blocks * 512
-                                                                : status->st_size);
-}
-
-uint64_t spool_disk_use(const char *folder)
-{
-    uint64_t bytes = 0;
-    DIR *listing = opendir(folder);
-    for (const char *name; (name = next_name(listing));) {
-        struct stat status;
-        if (fstatat(dirfd(listing), name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            S_ISREG(status.st_mode))
-            bytes += disk_of(&status);
-    }
-    if (listing)
-        closedir(listing);
-    return bytes;
-}
-
-static bool is_in_place(const struct spool *spool, int fd)
-{
-    struct stat opened, named;
-    return fstat(fd, &opened) == 0 && lstat(spool->folder, &named) == 0 &&
-           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
-}
-
 static bool lock_folder(struct spool *spool)
 {
     /* A collector that is finishing removes the folder while it has the lock. */
@@ -106,7 +71,7 @@ static bool lock_folder(struct spool *spool)
             fail("cannot use '%s': another collector has the same output", spool->folder);
             return fail_hint("give each collector an output of its own, and merge them afterwards");
         }
-        if (is_in_place(spool, fd)) {
+        if (file_is_at(fd, spool->folder)) {
             spool->lock = fd;
             return true;
         }
@@ -116,13 +81,13 @@ static bool lock_folder(struct spool *spool)
 
 static bool list_folder(const struct spool *spool, struct strings *names)
 {
-    static const char *const own[] = {"raw-??????", "held", "counts-*", "journal",
-                                      "finished",   ".*",   "*.tmp*",   NULL};
+    const char *const *own = LIST("raw-??????", "held", "counts-[0-9]*", "journal", "finished",
+                                  ".probe", ".temper-*", ".nfs*");
     DIR *listing = opendir(spool->folder);
     if (!listing)
         return fail("cannot read '%s': %m", spool->folder);
     bool ok = true;
-    for (const char *name; ok && (name = next_name(listing));) {
+    for (const char *name; ok && (name = folder_next(listing));) {
         strings_add(names, text_copy(name, strlen(name)));
         ok = text_matches(name, own) ||
              fail("cannot use '%s': it holds '%s', which is not temper's", spool->folder, name);
@@ -185,7 +150,7 @@ static bool release_held(struct spool *spool)
 {
     DIR *listing = opendir(inside(spool, "held"));
     bool ok = listing != NULL;
-    for (const char *name; ok && (name = next_name(listing));) {
+    for (const char *name; ok && (name = folder_next(listing));) {
         char claim[PATH_MAX];
         name_claim(spool, claim);
         ok = (strtoull(name, NULL, 10) <= spool->tally.batch
@@ -214,16 +179,6 @@ static bool make_subfolders(struct spool *spool)
     if (geteuid() == 0 && fchmod(spool->lock, 0711) == 0)
         chmod(spool->raw, 01733);
     return true;
-}
-
-/* A read lease is granted only while nobody has the file open for writing. */
-static int try_lease(int fd)
-{
-    fcntl(fd, F_SETSIG, SIGURG); /* a broken lease sends SIGIO otherwise, which would end temper */
-    if (fcntl(fd, F_SETLEASE, F_RDLCK) != 0)
-        return errno;
-    fcntl(fd, F_SETLEASE, F_UNLCK);
-    return 0;
 }
 
 /* NFS refuses every lease, and in the same words as for a file that is in use. */
@@ -261,7 +216,7 @@ bool spool_open(struct spool *spool, const char *output, bool fresh)
     if (!lock_folder(spool))
         return false;
     if (!recover(spool, fresh)) {
-        close(spool->lock);
+        spool_close(spool);
         return false;
     }
     spool->leases = grants_leases(spool);
@@ -270,10 +225,10 @@ bool spool_open(struct spool *spool, const char *output, bool fresh)
 
 bool spool_restore(struct spool *spool)
 {
-    if (is_in_place(spool, spool->lock) && path_exists(spool->raw))
+    if (file_is_at(spool->lock, spool->folder) && path_exists(spool->raw))
         return true;
     usleep(REMOVAL_MICROSECONDS);
-    if (is_in_place(spool, spool->lock))
+    if (file_is_at(spool->lock, spool->folder))
         return make_subfolders(spool);
     warn("'%s' was removed, with any raw profiles that had not been merged", spool->folder);
     int old = spool->lock;
@@ -286,7 +241,8 @@ bool spool_restore(struct spool *spool)
 
 void spool_close(struct spool *spool)
 {
-    if (!spool->tally.batch && rmdir(inside(spool, "held")) == 0 && rmdir(spool->raw) == 0)
+    if (!spool->tally.batch && (rmdir(inside(spool, "held")) == 0 || errno == ENOENT) &&
+        (!spool->raw || rmdir(spool->raw) == 0))
         rmdir(spool->folder);
     close(spool->lock);
 }
@@ -302,11 +258,7 @@ bool spool_finish(struct spool *spool)
 static bool is_being_written(const struct spool *spool, int fd)
 {
     int refusal = spool->leases ? try_lease(fd) : EINVAL;
-    if (refusal == 0 || refusal == EAGAIN)
-        return refusal == EAGAIN;
-    /* Both runtimes lock a file for as long as they write to it. */
-    struct flock lock = {.l_type = F_RDLCK};
-    return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    return refusal == EAGAIN || (refusal && lock_holder(fd));
 }
 
 static bool is_abandoned(const char *name, const struct stat *status)
@@ -339,7 +291,7 @@ static bool claim(struct spool *spool, DIR *listing, const char *name, enum read
 bool spool_next(struct spool *spool, DIR *listing, enum readiness readiness, struct raw_file *file,
                 size_t *busy)
 {
-    for (const char *name; (name = next_name(listing));) {
+    for (const char *name; (name = folder_next(listing));) {
         if (!claim(spool, listing, name, readiness, file))
             continue;
         file->fd = open(file->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -371,21 +323,12 @@ bool spool_hold(struct spool *spool, struct raw_file *file)
            fail("cannot write in '%s': %m", spool->folder);
 }
 
-static bool sync_folder(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = (fd >= 0 && fsync(fd) == 0) || fail("cannot write in '%s': %m", path);
-    if (fd >= 0)
-        close(fd);
-    return ok;
-}
-
 bool spool_commit(struct spool *spool)
 {
     struct tally saved = spool->tally;
     saved.batch++;
     /* After a power cut, a file that had its old name back would be counted again. */
-    if (!sync_folder(inside(spool, "held")) || !write_journal(spool, saved))
+    if (!file_sync_name(inside(spool, "held/.")) || !write_journal(spool, saved))
         return false;
     unlink(spool_counts(spool, spool->tally.batch));
     spool->tally = saved;

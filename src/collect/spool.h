@@ -70,6 +70,3 @@ bool spool_next(struct spool *spool, DIR *listing, enum readiness readiness, str
 bool spool_hold(struct spool *spool, struct raw_file *file);
 /* Once the next batch's counts are on disk: saves the batch, and deletes its raw files. */
 bool spool_commit(struct spool *spool);
-
-/* The disk space of the files directly in `folder`. */
-uint64_t spool_disk_use(const char *folder);

@@ -1,170 +1,171 @@
 #include "collect/throttle.h"
 
-#include "base/buffer.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
-#include "collect/spool.h"
+#include "collect/family.h"
+#include "collect/writers.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* More than one processor can write to the page cache. It sets how often the folder is measured. */
 static const double BYTES_PER_SECOND = 4e9;
-static const double SHORTEST_NAP = 0.0003, LONGEST_NAP = 0.1;
+/* How long a writer gets to finish its file alone. It may be waiting for one that is stopped. */
+static const double TURN_SECONDS = 2;
+static const double SHORTEST_NAP = 0.0003, LONGEST_NAP = 0.1, SHORTEST_STALL = 0.005;
 
-typedef VEC(pid_t) pid_list;
+struct watcher {
+    struct throttle *throttle;
+    const char *folder;
+    uint64_t cap;
+    bool ending;
 
-static bool pid_listed(const pid_list *list, pid_t pid)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (list->at[i] == pid)
-            return true;
-    return false;
-}
-
-/* The processes of the command, parents first, and those of them that this has stopped. */
-struct family {
-    pid_list known, stopped;
-    struct buffer text;
+    int timer;            /* wakes the guard */
+    pthread_mutex_t lock; /* while `measuring`, the family is the guard's */
+    bool measuring;
+    struct family family;
 };
 
-/* A file of /proc, in the family's buffer; "" if the process is gone. */
-static const char *read_proc(struct family *family, pid_t pid, const char *name)
-{
-    char path[320];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    int fd = open(path, O_RDONLY);
-    family->text.size = 0;
-    if (fd >= 0) {
-        buffer_read(&family->text, fd);
-        close(fd);
-    }
-    return buffer_text(&family->text);
-}
-
-/* A process that somebody else has stopped must stay so. */
-static void stop_process(struct family *family, pid_t pid)
-{
-    const char *name_end = strrchr(read_proc(family, pid, "stat"), ')'); /* "PID (NAME) STATE" */
-    if (name_end && !text_starts(name_end, ") T") && kill(pid, SIGSTOP) == 0)
-        vec_push(&family->stopped, pid);
-}
-
-static void stop_children(struct family *family, pid_t parent)
-{
-    char path[300];
-    size_t first = family->known.count;
-    snprintf(path, sizeof path, "/proc/%d/task", parent);
-    DIR *threads = opendir(path);
-    for (struct dirent *thread; threads && (thread = readdir(threads));) {
-        snprintf(path, sizeof path, "task/%s/children", thread->d_name);
-        char *next = thread->d_name[0] == '.' ? "" : (char *)read_proc(family, parent, path);
-        for (pid_t child; (child = (pid_t)strtol(next, &next, 10)) > 0;)
-            if (child != getpid() && !pid_listed(&family->known, child))
-                vec_push(&family->known, child);
-    }
-    if (threads)
-        closedir(threads);
-    for (size_t i = first; i < family->known.count; i++)
-        stop_process(family, family->known.at[i]);
-}
-
-/* Parents stop first and go on last, so that none sees its child stopped. A process may start
- * another just as it is told to stop, hence the further passes. */
-static void stop_family(struct family *family, pid_t collector)
-{
-    family->known.count = 0;
-    vec_push(&family->known, collector);
-    for (size_t before = 0; before < family->known.count;) {
-        before = family->known.count;
-        for (size_t i = 0; i < family->known.count; i++)
-            stop_children(family, family->known.at[i]);
-    }
-}
-
-static void resume_family(struct family *family)
-{
-    while (family->stopped.count)
-        kill(family->stopped.at[--family->stopped.count], SIGCONT);
-}
-
-/* Sleeps, but not past a `waking` signal. Returns false when it is time to end. */
-static bool nap(double seconds, int waking)
+/* Sleeps, but not past a `waking` signal or the request to end. */
+static void nap(struct watcher *watcher, double seconds, int waking)
 {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, waking);
-    seconds = seconds < SHORTEST_NAP ? SHORTEST_NAP : seconds > LONGEST_NAP ? LONGEST_NAP : seconds;
-    struct timespec limit = {.tv_nsec = (long)(seconds * 1e9)};
-    return sigtimedwait(&signals, NULL, &limit) != SIGTERM;
+    struct timespec limit = {.tv_nsec =
+                                 (long)(fmin(fmax(seconds, SHORTEST_NAP), LONGEST_NAP) * 1e9)};
+    watcher->ending = watcher->ending || sigtimedwait(&signals, NULL, &limit) == SIGTERM;
 }
 
 /* Sleeps for `seconds`, and longer if nothing is written to the folder meanwhile. Unlike inotify,
  * F_NOTIFY has no limit for each user, which many builds at once would reach. */
-static bool await_writes(const char *folder, double seconds)
+static void await_writes(struct watcher *watcher, double seconds)
 {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY);
+    int fd = open(watcher->folder, O_RDONLY | O_DIRECTORY);
     bool notified = fcntl(fd, F_NOTIFY, DN_CREATE | DN_MODIFY) == 0;
-    bool going = nap(seconds, SIGTERM) && (!notified || nap(LONGEST_NAP - seconds, SIGIO));
+    nap(watcher, seconds, SIGTERM);
+    if (notified)
+        nap(watcher, LONGEST_NAP - seconds, SIGIO);
     close(fd);
-    return going;
 }
 
-static uint64_t disk_use(const struct throttle *throttle, const char *folder)
+/* A signal does not stop a write that has begun, so a file counts in full from its first bytes. */
+static uint64_t disk_use(const struct watcher *watcher)
 {
-    return spool_disk_use(folder) + throttle->held_bytes;
+    return disk_promised(watcher->folder) + watcher->throttle->held_bytes;
 }
 
-/* Waits until the merger has made room, or can make no more. */
-static bool await_room(const struct throttle *throttle, const char *folder, uint64_t wanted)
+/* On a busy machine, listing the folder can wait half a second for its lock, behind a queue of
+ * programs that each create a file and fill it. This thread then stops them. */
+static void *guard(void *context)
 {
-    uint64_t idle = throttle->idle_rounds;
-    while (disk_use(throttle, folder) > wanted && throttle->idle_rounds < idle + 2)
-        if (!nap(LONGEST_NAP, SIGURG))
-            return false;
-    return true;
+    struct watcher *watcher = context;
+    for (uint64_t expiries; TEMP_FAILURE_RETRY(read(watcher->timer, &expiries, 8)) > 0;) {
+        pthread_mutex_lock(&watcher->lock);
+        if (watcher->measuring)
+            family_stop(&watcher->family);
+        pthread_mutex_unlock(&watcher->lock);
+    }
+    return NULL;
+}
+
+/* 0 calls the guard off. */
+static void set_guard(struct watcher *watcher, double seconds)
+{
+    pthread_mutex_lock(&watcher->lock);
+    watcher->measuring = seconds > 0;
+    struct timespec wait = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+    timerfd_settime(watcher->timer, 0, &(struct itimerspec){.it_value = wait}, NULL);
+    pthread_mutex_unlock(&watcher->lock);
+}
+
+/* While the command runs. It may be stopped on return. */
+static uint64_t measure(struct watcher *watcher)
+{
+    set_guard(watcher, fmax((double)watcher->cap / 4 / BYTES_PER_SECOND, SHORTEST_STALL));
+    uint64_t used = disk_use(watcher);
+    set_guard(watcher, 0);
+    return used;
+}
+
+/* Waits until the merger has made room, or can make no more. Returns the disk use. */
+static uint64_t await_room(struct watcher *watcher)
+{
+    uint64_t idle = watcher->throttle->idle_rounds, used;
+    while ((used = disk_use(watcher)) > watcher->cap / 4 &&
+           watcher->throttle->idle_rounds < idle + 2 && !watcher->ending)
+        nap(watcher, LONGEST_NAP, SIGURG);
+    return used;
+}
+
+/* Lets the writer that is nearest to its end finish, while the others stay stopped: all together
+ * would go over the cap before any file could be merged. Returns whether one did. */
+static bool finish_one_file(struct watcher *watcher)
+{
+    int file;
+    pid_t writer = furthest_writer(watcher->folder, &watcher->family.stopped, &file);
+    if (!writer)
+        return false;
+    family_release(&watcher->family, writer);
+    double deadline = clock_seconds() + TURN_SECONDS;
+    while (lock_holder(file) && clock_seconds() < deadline && !watcher->ending)
+        nap(watcher, SHORTEST_NAP, SIGTERM);
+    bool finished = !lock_holder(file);
+    close(file);
+    family_stop(&watcher->family);
+    return finished;
+}
+
+/* Stops the command until there is room, or no more can be made. Returns the disk use. */
+static uint64_t make_room(struct watcher *watcher)
+{
+    watcher->throttle->paused = true;
+    family_stop(&watcher->family);
+    uint64_t used = await_room(watcher);
+    while (used > watcher->cap / 4 && !watcher->ending && finish_one_file(watcher))
+        used = await_room(watcher);
+    watcher->throttle->paused = false;
+    return used;
 }
 
 /* The command is paused at half the cap. A quarter more may be written before that is seen, and the
  * last quarter before it has stopped. */
-static void watch(struct throttle *throttle, const char *folder, uint64_t cap, pid_t collector)
+static void watch(struct watcher *watcher)
 {
-    struct family family = {0};
+    uint64_t cap = watcher->cap;
     double rate = BYTES_PER_SECOND * processor_count();
     uint64_t unfinished = 0; /* bytes that only the command itself can free, by going on */
     uint64_t before = 0;
-    for (bool going = true; going;) {
-        uint64_t used = disk_use(throttle, folder);
+    pthread_t thread;
+    watcher->timer = timerfd_create(CLOCK_MONOTONIC, 0);
+    pthread_create(&thread, NULL, guard, watcher);
+    while (!watcher->ending) {
+        uint64_t used = measure(watcher);
         unfinished = used < unfinished ? used : unfinished;
         uint64_t limit = unfinished > cap / 4 ? unfinished + cap / 4 : cap / 2;
-        if (used <= limit) {
-            uint64_t room = limit + cap / 4 - used;
-            going = used == before ? await_writes(folder, (double)room / rate)
-                                   : nap((double)room / rate, SIGTERM);
-            before = used;
+        if (used > limit)
+            unfinished = make_room(watcher);
+        watcher->throttle->paused_microseconds += (uint64_t)(family_resume(&watcher->family) * 1e6);
+        if (used > limit)
             continue;
-        }
-        double started = clock_seconds();
-        throttle->paused = true;
-        stop_family(&family, collector);
-        going = await_room(throttle, folder, cap / 4);
-        unfinished = disk_use(throttle, folder);
-        resume_family(&family);
-        throttle->paused = false;
-        throttle->paused_microseconds += (uint64_t)((clock_seconds() - started) * 1e6);
+        double seconds = (double)(limit + cap / 4 - used) / rate;
+        if (used == before)
+            await_writes(watcher, seconds);
+        else
+            nap(watcher, seconds, SIGTERM);
+        before = used;
     }
 }
 
@@ -197,7 +198,8 @@ struct throttle *throttle_start(const char *folder, uint64_t cap)
         setsid();
         hurry();
         if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == collector)
-            watch(throttle, folder, cap, collector);
+            watch(&(struct watcher){throttle, folder, cap, .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .family.root = collector});
         _exit(0);
     }
     sigprocmask(SIG_SETMASK, &before, NULL);

@@ -1,5 +1,6 @@
 #include "profile/correlate.h"
 
+#include "base/elf.h"
 #include "base/input.h"
 #include "base/path.h"
 #include "base/printer.h"
@@ -8,7 +9,6 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
-#include <gelf.h>
 #include <inttypes.h>
 #include <pthread.h>
 
@@ -28,30 +28,14 @@ struct description {
     uint64_t warnings, max_warnings;
 };
 
-static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
+static bool need_section(Elf *elf, const char *name, struct span *bytes)
 {
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found =
-            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
-        if (found && text_equal(found, name))
-            return section;
-    }
-    return NULL;
-}
-
-static bool section_bytes(Elf *elf, const char *name, struct span *bytes)
-{
-    GElf_Shdr header;
-    Elf_Scn *section = find_section(elf, name, &header);
-    Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
-    if (!data || !data->d_buf)
+    struct cursor section = section_bytes(elf, name);
+    if (!section.at)
         return fail(
             "it has no section %s: it is stripped, or was not built with -profile-correlate=binary",
             name);
-    *bytes = (struct span){data->d_buf, data->d_size};
+    *bytes = (struct span){section.at, cursor_left(&section)};
     return true;
 }
 
@@ -69,8 +53,8 @@ static bool add_function(struct description *description, struct raw_function fu
 static bool read_sections(struct description *description, Elf *elf, const struct raw_shape *shape)
 {
     struct span records = {0}, names = {0};
-    if (!section_bytes(elf, "__llvm_covdata", &records) ||
-        !section_bytes(elf, "__llvm_covnames", &names))
+    if (!need_section(elf, "__llvm_covdata", &records) ||
+        !need_section(elf, "__llvm_covnames", &names))
         return false;
     if (records.size % shape->record_size)
         return fail("its function records are not of raw version %u", shape->version);
@@ -189,9 +173,9 @@ static bool read_elf(struct description *description, Elf *elf, const struct raw
     GElf_Shdr header;
     if (!elf || elf_kind(elf) != ELF_K_ELF)
         return fail("it is not an ELF file");
-    if (find_section(elf, "__llvm_prf_bits", &header))
+    if (section_find(elf, "__llvm_prf_bits", &header))
         description->bitmap_address = header.sh_addr;
-    if (!find_section(elf, "__llvm_prf_cnts", &header))
+    if (!section_find(elf, "__llvm_prf_cnts", &header))
         return fail("it is not instrumented: it has no section __llvm_prf_cnts");
     description->big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB;
     description->counters_address = header.sh_addr;
@@ -237,10 +221,7 @@ static const char *find_by_build_id(const struct strings *folders, const struct 
              ids->names.count);
         return NULL;
     }
-    struct buffer hex = {0};
-    for (size_t i = 0; i < ids->names.at->length; i++)
-        buffer_printf(&hex, "%02x", (uint8_t)ids->names.at->text[i]);
-    const char *id = buffer_finish(&hex);
+    const char *id = text_hex(ids->names.at->text, ids->names.at->length);
     for (size_t i = 0; i < folders->count; i++) {
         const char *path = text_format("%s/.build-id/%.2s/%s.debug", folders->at[i], id, id + 2);
         if (path_exists(path))

@@ -26,7 +26,6 @@ sources += files(
   'sites.c',
   'sort.c',
   'summary.c',
-  'table.c',
   'text_read.c',
   'text_write.c',
   'traces.c',

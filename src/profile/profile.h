@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/table.h"
 #include "profile/names.h"
-#include "profile/table.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "profile/raw.h"
 
+#include "base/sorted.h"
 #include "profile/load.h"
 #include "profile/sites.h"
 
@@ -36,14 +37,7 @@ static void open_resolver(struct resolver *resolver, const struct raw_layout *la
 
 static uint64_t resolve_vtable(const struct resolver *resolver, uint64_t address)
 {
-    size_t low = 0;
-    for (size_t high = resolver->vtables.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (resolver->vtables.at[middle].key <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = vec_first_from(&resolver->vtables, address + 1);
     if (!low)
         return 0;
     const struct raw_shape *shape = &resolver->part->shape;

@@ -120,21 +120,18 @@ static void skip_marker(struct raw_part *part)
     part->counters_delta += skew;
 }
 
-bool raw_part_open(struct raw_part *part, struct cursor *in, const uint8_t *file)
+enum { SECTIONS = 7 };
+
+struct section {
+    const char *name;
+    struct span *span;
+    uint64_t count, size, padding;
+};
+
+static void list_sections(struct section list[SECTIONS], struct raw_part *part,
+                          const uint64_t header[FIELDS])
 {
-    *part = (struct raw_part){0};
-    uint64_t header[FIELDS] = {0};
-    if (!raw_has_magic(in->at, cursor_left(in)))
-        return fail("expected another profile or the end of the file at byte %td", in->at - file);
-    if (!read_header(part, in, header))
-        return false;
-    part->counters_delta = header[COUNTERS_DELTA];
-    part->bitmap_delta = header[BITMAP_DELTA];
-    const struct {
-        const char *name;
-        struct span *span;
-        uint64_t count, size, padding;
-    } sections[] = {
+    const struct section sections[SECTIONS] = {
         {"binary ids", &part->ids, header[IDS_SIZE], 1, 0},
         {"function records", &part->records, header[RECORDS], part->shape.record_size,
          header[PAD_BEFORE_COUNTERS]},
@@ -147,7 +144,40 @@ bool raw_part_open(struct raw_part *part, struct cursor *in, const uint8_t *file
         {"vtable names", &part->vtable_names, header[VTABLE_NAMES_SIZE], 1,
          -header[VTABLE_NAMES_SIZE] & 7},
     };
-    for (size_t i = 0; i < COUNT(sections); i++) {
+    memcpy(list, sections, sizeof sections);
+}
+
+uint64_t raw_promised_size(const uint8_t *bytes, size_t size)
+{
+    struct cursor in = {bytes, bytes + size, false};
+    struct raw_part part = {0};
+    uint64_t header[FIELDS] = {0};
+    if (!raw_has_magic(bytes, size) || !read_header(&part, &in, header))
+        return 0;
+    struct section sections[SECTIONS];
+    list_sections(sections, &part, header);
+    uint64_t total = (uint64_t)(in.at - bytes);
+    for (size_t i = 0; i < SECTIONS; i++) {
+        if ((sections[i].count | sections[i].padding) >> 32)
+            return 0;
+        total += sections[i].count * sections[i].size + sections[i].padding;
+    }
+    return total;
+}
+
+bool raw_part_open(struct raw_part *part, struct cursor *in, const uint8_t *file)
+{
+    *part = (struct raw_part){0};
+    uint64_t header[FIELDS] = {0};
+    if (!raw_has_magic(in->at, cursor_left(in)))
+        return fail("expected another profile or the end of the file at byte %td", in->at - file);
+    if (!read_header(part, in, header))
+        return false;
+    part->counters_delta = header[COUNTERS_DELTA];
+    part->bitmap_delta = header[BITMAP_DELTA];
+    struct section sections[SECTIONS];
+    list_sections(sections, part, header);
+    for (size_t i = 0; i < SECTIONS; i++) {
         uint64_t start = (uint64_t)(in->at - file), size = sections[i].count * sections[i].size;
         *sections[i].span =
             (struct span){cursor_take(in, sections[i].count, sections[i].size), size};

@@ -43,6 +43,12 @@ struct raw_function {
 
 bool raw_has_magic(const uint8_t *bytes, size_t size);
 
+enum { RAW_HEADER_MAX = 160 };
+
+/* From a file's first bytes: its size once it is written, without the value blocks. 0 if they are
+ * no sound header. */
+uint64_t raw_promised_size(const uint8_t *bytes, size_t size);
+
 /* Reads a header, and moves `in` on to the part's value blocks. Offsets in a failure count from
  * `file`. */
 bool raw_part_open(struct raw_part *part, struct cursor *in, const uint8_t *file);

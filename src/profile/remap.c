@@ -1,16 +1,13 @@
 #include "profile/remap.h"
 
-#include "base/file.h"
 #include "base/lines.h"
 #include "base/text.h"
 
 #include <string.h>
 
-static bool add_line(struct remap *remap, const char *line, size_t length)
+static bool add_line(void *context, const char *line, size_t length)
 {
-    line_trim(&line, &length);
-    if (!length || *line == '#')
-        return true;
+    struct remap *remap = context;
     char *old = text_copy(line, length), *space = strchr(old, ' ');
     if (!space || strchr(space + 1, ' '))
         return fail("expected 'old_symbol new_symbol'");
@@ -22,16 +19,7 @@ static bool add_line(struct remap *remap, const char *line, size_t length)
 
 bool remap_read(const char *path, struct remap *remap)
 {
-    struct buffer content = {0};
-    if (!file_read(path, &content))
-        return false;
-    struct lines lines;
-    bool ok = lines_open(&lines, content.bytes, content.size);
-    const char *line;
-    for (size_t length; ok && lines_next(&lines, &line, &length);)
-        ok = add_line(remap, line, length) || fail_context("line %zu", lines.number);
-    buffer_free(&content);
-    return ok || fail_context("cannot read '%s'", path);
+    return lines_each(path, add_line, remap);
 }
 
 const char *remap_find(const struct remap *remap, const char *name, size_t length)

@@ -106,10 +106,7 @@ static void print_header(struct survey *survey)
     print_text(out, "],\n  \"binary_ids\": [");
     for (size_t i = 0; i < profile->binary_ids.names.count; i++) {
         struct name id = profile->binary_ids.names.at[i];
-        print_text(out, i ? ", \"" : "\"");
-        for (size_t j = 0; j < id.length; j++)
-            print_hex(out, (uint8_t)id.text[j], 2);
-        print_char(out, '"');
+        print_string(out, comma(i), text_hex(id.text, id.length));
     }
     print_char(out, ']');
 }

@@ -203,8 +203,7 @@ static void print_binary_ids(struct printer *out, const struct profile *profile)
         print_text(out, "Binary IDs: \n");
     for (size_t i = 0; i < profile->binary_ids.names.count; i++) {
         struct name id = profile->binary_ids.names.at[i];
-        for (size_t j = 0; j < id.length; j++)
-            print_hex(out, (uint8_t)id.text[j], 2);
+        print_text(out, text_hex(id.text, id.length));
         print_char(out, '\n');
     }
 }

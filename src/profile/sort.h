@@ -1,7 +1,7 @@
 /* Radix sorts, several times as fast as qsort() on the sizes that profiles have. */
 #pragma once
 
-#include "profile/table.h"
+#include "base/table.h"
 
 struct keyed {
     uint64_t key;

@@ -1,6 +1,7 @@
 /* What `show` has worked out about a profile, for its two ways of printing. */
 #pragma once
 
+#include "base/text.h"
 #include "profile/show.h"
 #include "profile/sort.h"
 

@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-typedef VEC(struct sample_name *) name_vec;
-
 struct parser {
     struct sample_reader *reader;
     struct cursor cursor;

@@ -2,7 +2,7 @@
 #include "sample/counts.h"
 
 /* Marks where the count rises and falls. */
-static void add_range(struct program *program, struct tally_slot range, struct fit *fit)
+static void add_range(struct program *program, struct tally_entry range, struct fit *fit)
 {
     struct routine *routine;
     uint64_t end = program_address(program, range.second);
@@ -23,7 +23,7 @@ static void add_range(struct program *program, struct tally_slot range, struct f
         last[1].count -= range.count;
 }
 
-static void add_branch(struct program *program, struct tally_slot branch)
+static void add_branch(struct program *program, struct tally_entry branch)
 {
     struct routine *callee = program_callee(program, program_address(program, branch.second));
     if (!callee)
@@ -48,12 +48,10 @@ struct fit count_from_branches(struct program *program, const module_vec *module
     struct fit fit = {0};
     for (size_t m = 0; m < modules->count; m++) {
         const struct module *module = modules->at[m];
-        for (size_t i = 0; i < module->ranges.capacity; i++)
-            if (module->ranges.slots[i].count)
-                add_range(program, module->ranges.slots[i], &fit);
-        for (size_t i = 0; i < module->branches.capacity; i++)
-            if (module->branches.slots[i].count)
-                add_branch(program, module->branches.slots[i]);
+        for (size_t i = 0; i < module->ranges.count; i++)
+            add_range(program, module->ranges.at[i], &fit);
+        for (size_t i = 0; i < module->branches.count; i++)
+            add_branch(program, module->branches.at[i]);
     }
     for (size_t r = 0; r < program->routines.count; r++) {
         struct routine *routine = &program->routines.at[r];

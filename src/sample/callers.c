@@ -37,18 +37,19 @@ void find_callers(const struct program *program, const module_vec *modules, stru
 {
     Dwarf_Addr bias;
     Dwarf_CFI *tables = dwfl_module_eh_cfi(program->module, &bias);
-    struct tally slots = {0}; /* from an address to its slot plus 1 */
+    struct table slots = {0}; /* from an address to its slot plus 1 */
     for (size_t m = 0; tables && m < modules->count; m++) {
         const struct tally *callers = &modules->at[m]->callers;
-        for (size_t i = 0; i < callers->capacity; i++) {
-            struct tally_slot seen = callers->slots[i];
-            uint64_t address = seen.count ? program_address(program, seen.first) : 0;
+        for (size_t i = 0; i < callers->count; i++) {
+            struct tally_entry seen = callers->at[i];
+            uint64_t address = program_address(program, seen.first);
             const struct routine *callee = address ? program_routine(program, address) : NULL;
             if (!callee || routine_is_cold_part(callee))
                 continue;
-            if (!tally_get(&slots, address, 0))
-                tally_add(&slots, address, 0, return_slot(tables, address - bias) + 1);
-            if (tally_get(&slots, address, 0) - 1 != (seen.second & ((1 << SLOT_BITS) - 1)))
+            union table_value *slot = table_put(&slots, address);
+            if (!slot->number)
+                slot->number = return_slot(tables, address - bias) + 1;
+            if (slot->number - 1 != (seen.second & ((1 << SLOT_BITS) - 1)))
                 continue;
             const struct instruction *call =
                 call_before(program, program_address(program, seen.second >> SLOT_BITS));
@@ -56,5 +57,5 @@ void find_callers(const struct program *program, const module_vec *modules, stru
                 tally_add(calls, call ? call->address : OUTSIDE, callee->start, seen.count);
         }
     }
-    tally_free(&slots);
+    table_free(&slots);
 }

@@ -2,9 +2,7 @@
  * false with the failure recorded. An `output` of "-" is stdout. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "profile/merge.h"
 
 enum sample_encoding { SAMPLE_EXTBINARY, SAMPLE_BINARY, SAMPLE_TEXT, SAMPLE_GCOV };
 
@@ -18,11 +16,6 @@ struct sample_format {
     bool vtables;      /* --extbinary-write-vtable-type-prof */
 };
 
-struct sample_input {
-    const char *path;
-    uint64_t weight;
-};
-
 enum sample_failure_mode { SAMPLE_FAIL_ANY, SAMPLE_FAIL_ALL, SAMPLE_FAIL_NEVER };
 enum sample_layout { SAMPLE_LAYOUT_KEEP, SAMPLE_LAYOUT_NEST, SAMPLE_LAYOUT_FLAT };
 
@@ -30,7 +23,7 @@ enum sample_layout { SAMPLE_LAYOUT_KEEP, SAMPLE_LAYOUT_NEST, SAMPLE_LAYOUT_FLAT 
  * options below, `discriminator_bits` of 0 keeps all. */
 
 struct sample_merge_options {
-    const struct sample_input *inputs; /* files, with folders and lists already expanded */
+    const struct merge_input *inputs; /* files, with folders and lists already expanded */
     size_t input_count;
     const char *output;
     struct sample_format format;

@@ -30,7 +30,7 @@ static module_vec find_modules(const struct recording *recording, const struct p
     const char *real = path_real(program->path);
     module_vec found = {0}, namesakes = {0};
     for (size_t i = 0; i < recording->modules.count; i++) {
-        const struct module *module = recording->modules.at[i];
+        struct module *module = recording->modules.at[i];
         if (!module->samples)
             continue;
         if (ids_decide(module, program)) {
@@ -83,6 +83,7 @@ static bool attribute(struct conversion *conversion, struct program *program)
              probes ? "" : "no ");
         return fail_hint(BUILD_HINT);
     }
+    profile->traits.probes = probes;
     struct attribution how = {conversion->for_gcc, conversion->recording->use != USE_BRANCHES};
     return probes ? attribute_to_probes(program, profile)
                   : attribute_to_lines(program, how, profile) || fail_hint(BUILD_HINT);
@@ -121,9 +122,20 @@ static bool convert_modules(struct conversion *conversion, struct program *progr
                              "the others, build with -g");
         return fail_hint(BUILD_HINT);
     }
-    for (size_t i = 0; i < modules->count; i++)
+    for (size_t i = 0; i < modules->count; i++) {
         conversion->samples += modules->at[i]->samples;
+        modules->at[i]->converted = true;
+    }
     return true;
+}
+
+static void drop_converted(module_vec *modules)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < modules->count; i++)
+        if (!modules->at[i]->converted)
+            modules->at[kept++] = modules->at[i];
+    modules->count = kept;
 }
 
 bool convert_program(struct conversion *conversion, const char *path)
@@ -132,8 +144,9 @@ bool convert_program(struct conversion *conversion, const char *path)
     bool ok = program_open(&program, path);
     if (ok) {
         module_vec modules = find_modules(conversion->recording, &program);
-        ok = modules.count ? convert_modules(conversion, &program, &modules)
-                           : explain_absence(conversion->recording, &program);
+        ok = modules.count || explain_absence(conversion->recording, &program);
+        drop_converted(&modules);
+        ok = ok && (!modules.count || convert_modules(conversion, &program, &modules));
         vec_free(&modules);
     }
     program_close(&program);
@@ -146,42 +159,30 @@ static int busiest_first(const void *a, const void *b)
     return x->samples != y->samples ? (x->samples > y->samples ? -1 : 1) : strcmp(x->path, y->path);
 }
 
-/* Converting a file takes in every module of its path or build id. */
-static bool is_covered(const module_vec *done, const struct module *module)
-{
-    for (size_t i = 0; i < done->count; i++)
-        if (text_equal(done->at[i]->path, module->path) ||
-            (build_id_known(&module->build_id) &&
-             memcmp(&done->at[i]->build_id, &module->build_id, sizeof module->build_id) == 0))
-            return true;
-    return false;
-}
-
 bool convert_folder(struct conversion *conversion, const char *root)
 {
     const struct recording *recording = conversion->recording;
     if (!(root = path_real(root)))
         return false;
-    module_vec inside = {0}, done = {0};
+    module_vec inside = {0};
+    bool ok = false;
     for (size_t i = 0; i < recording->modules.count; i++)
         if (recording->modules.at[i]->samples && path_inside(recording->modules.at[i]->path, root))
             vec_push(&inside, recording->modules.at[i]);
     vec_sort(&inside, busiest_first);
     for (size_t i = 0; i < inside.count; i++) {
         const struct module *module = inside.at[i];
-        if (is_covered(&done, module))
+        if (module->converted)
             continue;
         if (convert_program(conversion, module->path))
-            vec_push(&done, module);
-        else if (module->samples >= FEWEST_SAMPLES && (done.count || i + 1 < inside.count))
+            ok = true;
+        else if (module->samples >= FEWEST_SAMPLES && (ok || i + 1 < inside.count))
             warn("skipped %" PRIu64 " samples: %s", module->samples, failure_text());
     }
     if (!inside.count)
         fail("none of the %" PRIu64 " samples fell in a program under '%s'", recording->samples,
              root);
-    bool ok = done.count;
     vec_free(&inside);
-    vec_free(&done);
     return ok;
 }
 

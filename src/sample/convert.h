@@ -5,7 +5,7 @@
 #include "sample/sample.h"
 
 struct conversion {
-    const struct recording *recording;
+    struct recording *recording;
     struct sample_profile *profile; /* grows with each program */
     bool for_gcc;
     bool lines_only; /* use lines even where there are pseudo-probes */
@@ -14,7 +14,8 @@ struct conversion {
 };
 
 /* Adds the samples that fell in this ELF file, which is known by its build id, or by its name where
- * either side has none. Fails if there are none, or if they do not fit its code. */
+ * either side has none. Fails if there are none, or if they do not fit its code. Samples that
+ * were added before, under another name of the file, are not added again. */
 bool convert_program(struct conversion *conversion, const char *path);
 
 /* Adds each sampled file under the folder `root`. One that cannot be used is skipped with a

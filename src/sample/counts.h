@@ -4,7 +4,7 @@
 
 #include "sample/program.h"
 
-typedef VEC(const struct module *) module_vec;
+typedef VEC(struct module *) module_vec;
 
 /* How well the recorded addresses fit the program. */
 struct fit {

@@ -131,7 +131,7 @@ void routine_decode(const struct program *program, struct routine *routine)
     uint64_t size = routine->end - routine->start;
     const uint8_t *bytes = program_bytes(program, routine->start, size);
     struct sweep sweep = {0};
-    vec_reserve(&routine->code, size / 4 + 1);
+    vec_reserve(&routine->code, size / 3 + 1);
     for (uint64_t offset = 0; offset < size;) {
         struct instruction instruction = {
             .address = routine->start + offset, .size = 1, .operation = OP_SIMPLE};

@@ -3,6 +3,9 @@
 
 #include "sample/sample.h"
 
+typedef VEC(struct sample_entry) entry_vec;
+typedef VEC(struct sample_name *) name_vec;
+
 /* What went wrong while functions were summed. The sum is still usable. */
 enum sample_trouble { SAMPLE_OVERFLOW = 1, SAMPLE_CHECKSUM_DIFFERS = 2 };
 

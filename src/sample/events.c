@@ -48,16 +48,18 @@ bool events_add(struct events *events, const void *attr, size_t attr_size, const
     if (event.use > events->best)
         events->best = event.use;
     vec_push(&events->all, event);
-    for (size_t i = 0; i < id_count; i++)
-        if (!tally_get(&events->by_id, load64(ids + 8 * i), 0))
-            tally_add(&events->by_id, load64(ids + 8 * i), 0, events->all.count);
+    for (size_t i = 0; i < id_count; i++) {
+        union table_value *position = table_put(&events->by_id, load64(ids + 8 * i));
+        if (!position->number)
+            position->number = events->all.count;
+    }
     return true;
 }
 
 void events_free(struct events *events)
 {
     vec_free(&events->all);
-    tally_free(&events->by_id);
+    table_free(&events->by_id);
 }
 
 static unsigned fields_in(const struct event *event, uint64_t fields)
@@ -93,7 +95,7 @@ const struct event *record_event(const struct events *events, uint32_t type, str
     uint64_t id = type == PERF_RECORD_SAMPLE
                       ? word_after(body, at_edge ? 0 : fields_in(first, before))
                       : word_before(body, at_edge ? 0 : fields_in(first, after));
-    uint64_t position = tally_get(&events->by_id, id, 0);
+    uint64_t position = table_get(&events->by_id, id).number;
     if (position)
         return &events->all.at[position - 1];
     return type == PERF_RECORD_SAMPLE && id ? NULL : first;

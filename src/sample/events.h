@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "sample/tally.h"
+#include "base/table.h"
 
 #include <linux/perf_event.h>
 
@@ -21,7 +21,7 @@ struct event {
 /* Zeroed means none. */
 struct events {
     VEC(struct event) all;
-    struct tally by_id; /* to the position plus 1 */
+    struct table by_id; /* to the position plus 1 */
     enum event_use best;
 };
 

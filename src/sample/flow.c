@@ -47,6 +47,7 @@ void flow_open(struct flow *flow, const struct graph *graph)
             (struct arc){.from = 2 * edge.from + 1, .to = 2 * edge.to, .prior = PRIORS[edge.kind]};
         flow->arcs[edge.from].prior += PRIORS[edge.kind];
     }
+    network_open(&flow->network, 2 * graph->nodes.count, arc_count(flow));
     for (struct arc *arc = flow->arcs; arc < flow->arcs + arc_count(flow); arc++)
         arc->link = network_link(&flow->network, arc->from, arc->to);
     flow->solvable = network_plan(&flow->network);

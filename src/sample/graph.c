@@ -13,7 +13,7 @@ struct builder {
     const struct program *program;
     struct routine *routine;
     VEC(struct label) labels; /* by table */
-    struct tally hubs;        /* from a table to the node that stands for its targets */
+    struct table hubs;        /* from a table to the node that stands for its targets */
     uint32_t unknown_hub;     /* for the jumps whose table was not found, or 0 */
 };
 
@@ -112,7 +112,7 @@ static uint32_t block_at(const struct builder *builder, uint64_t address)
 
 static uint32_t hub_of(struct builder *builder, uint64_t table)
 {
-    uint32_t hub = table ? tally_get(&builder->hubs, table, 0) : 0;
+    uint32_t hub = table ? table_get(&builder->hubs, table).number : 0;
     if (!hub && !builder->unknown_hub)
         builder->unknown_hub = add_node(builder->graph, 0);
     return hub ? hub : builder->unknown_hub;
@@ -152,33 +152,33 @@ static void add_block_edges(struct builder *builder, uint32_t block)
 /* Gives a node to each table that a jump is known to use. */
 static void add_hubs(struct builder *builder)
 {
-    struct tally with_labels = {0};
+    struct table with_labels = {0};
     for (size_t i = 0; i < builder->labels.count; i++)
-        tally_add(&with_labels, builder->labels.at[i].table, 0, 1);
+        table_put(&with_labels, builder->labels.at[i].table)->number = 1;
     for (size_t i = 0; i < builder->routine->code.count; i++) {
         const struct instruction *jump = &builder->routine->code.at[i];
         if (jump->operation == OP_INDIRECT_JUMP && jump->target &&
-            tally_get(&with_labels, jump->target, 0) && !tally_get(&builder->hubs, jump->target, 0))
-            tally_add(&builder->hubs, jump->target, 0, add_node(builder->graph, 0));
+            table_get(&with_labels, jump->target).number &&
+            !table_get(&builder->hubs, jump->target).number)
+            table_put(&builder->hubs, jump->target)->number = add_node(builder->graph, 0);
     }
-    tally_free(&with_labels);
+    table_free(&with_labels);
 }
 
 static void add_cases(struct builder *builder)
 {
-    struct tally added = {0};
+    struct table added = {0};
     bool computed = false;
     for (size_t i = 0; i < builder->labels.count; i++) {
         struct label label = builder->labels.at[i];
-        uint32_t hub = tally_get(&builder->hubs, label.table, 0);
+        uint32_t hub = table_get(&builder->hubs, label.table).number;
         uint32_t block = builder->routine->code.at[label.instruction].block;
         computed |= !hub;
-        if ((hub || (hub = builder->unknown_hub)) && !tally_get(&added, hub, block)) {
-            tally_add(&added, hub, block, 1);
+        if ((hub || (hub = builder->unknown_hub)) &&
+            !table_put(&added, table_pair(hub, block))->number++)
             add_edge(builder->graph, hub, block, EDGE_CASE);
-        }
     }
-    tally_free(&added);
+    table_free(&added);
     /* With nowhere to go inside the routine, the jump is a tail call. */
     if (builder->unknown_hub)
         add_edge(builder->graph, builder->unknown_hub, WORLD, computed ? EDGE_UNSEEN : EDGE_ONLY);
@@ -241,7 +241,7 @@ void graph_build(struct graph *graph, const struct program *program, struct rout
     connect(graph, false, builder.unknown_hub);
     connect(graph, true, 0);
     vec_free(&builder.labels);
-    tally_free(&builder.hubs);
+    table_free(&builder.hubs);
 }
 
 void graph_free(struct graph *graph)

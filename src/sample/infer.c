@@ -66,10 +66,8 @@ static struct fit place_samples(struct inference *inference, const module_vec *m
     struct fit fit = {0};
     for (size_t m = 0; m < modules->count; m++) {
         const struct tally *hits = &modules->at[m]->hits;
-        for (const struct tally_slot *hit = hits->slots; hit < hits->slots + hits->capacity;
-             hit++) {
-            if (!hit->count)
-                continue;
+        for (size_t i = 0; i < hits->count; i++) {
+            const struct tally_entry *hit = &hits->at[i];
             struct routine *routine;
             struct instruction *instruction =
                 program_instruction(program, program_address(program, hit->first), &routine);
@@ -112,10 +110,8 @@ static void add_indirect_links(struct inference *inference)
 {
     const struct program *program = inference->program;
     const struct tally *calls = &inference->seen_calls;
-    for (size_t i = 0; i < calls->capacity; i++) {
-        struct tally_slot seen = calls->slots[i];
-        if (!seen.count)
-            continue;
+    for (size_t i = 0; i < calls->count; i++) {
+        struct tally_entry seen = calls->at[i];
         struct routine *caller;
         const struct instruction *call = program_instruction(program, seen.first, &caller);
         struct subject *callee = subject_of(inference, program_routine(program, seen.second));

@@ -1,7 +1,5 @@
 /* merge --sample. One input is in memory at a time, beside the sum. */
-#include "base/folder.h"
 #include "base/lines.h"
-#include "base/path.h"
 #include "profile/filter.h"
 #include "profile/remap.h"
 #include "sample/reader.h"
@@ -10,7 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <sys/stat.h>
 
 static bool check_kind(const struct sample_profile *profile, const struct sample_reader *reader,
                        const char *path)
@@ -30,7 +27,7 @@ static bool read_inputs(const struct sample_merge_options *options, struct sampl
 {
     size_t skipped = 0;
     for (size_t i = 0; i < options->input_count; i++) {
-        const struct sample_input *input = &options->inputs[i];
+        const struct merge_input *input = &options->inputs[i];
         struct sample_reader reader = {profile, .discriminator_bits = options->discriminator_bits};
         bool sound = reader_read(&reader, input->path);
         bool ok = sound ? check_kind(profile, &reader, input->path)
@@ -96,22 +93,10 @@ static bool apply_filter(const struct sample_merge_options *options, struct samp
     return true;
 }
 
-static bool read_symbol_list(const char *path, struct sample_profile *profile)
+static bool add_symbol(void *profile, const char *line, size_t length)
 {
-    struct input input;
-    if (!input_open(&input, path))
-        return false;
-    struct lines lines;
-    bool ok = lines_open(&lines, input.bytes, input.size);
-    const char *line;
-    for (size_t length; ok && lines_next(&lines, &line, &length);) {
-        line_trim(&line, &length);
-        if (length)
-            sample_add_symbol(profile, sample_name(profile, line, strnlen(line, length)));
-    }
-    ok = ok && input_intact(&input);
-    input_close(&input);
-    return ok || fail_context("cannot read '%s'", path);
+    sample_add_symbol(profile, sample_name(profile, line, length));
+    return true;
 }
 
 static void drop_symbols(struct sample_profile *profile)
@@ -121,32 +106,19 @@ static void drop_symbols(struct sample_profile *profile)
 }
 
 /* Drops the coldest functions by LLVM's rule, which takes them to be the smallest. */
-static bool shrink_in(const char *folder, const struct sample_merge_options *options,
-                      struct sample_profile *profile)
+static bool shrink(const struct sample_merge_options *options, struct sample_profile *profile)
 {
-    const char *path = path_join(folder, "trial");
     for (size_t count; (count = profile->functions.count);) {
-        struct stat status;
-        if (!sample_write_quietly(profile, &options->format, path))
-            return false;
-        if (stat(path, &status) != 0)
-            return fail("cannot read '%s': %m", path);
-        if ((uint64_t)status.st_size <= options->size_limit)
+        uint64_t size;
+        if (!sample_measure(profile, &options->format, &size))
+            return fail_context("cannot write '%s'", options->output);
+        if (size <= options->size_limit)
             return true;
-        double share = (double)options->size_limit / status.st_size;
+        double share = (double)options->size_limit / size;
         size_t kept = lround(count * share * share);
         sample_truncate(profile, kept < count ? kept : count - 1);
     }
     return fail("no function fits in %" PRIu64 " bytes", options->size_limit);
-}
-
-static bool shrink(const struct sample_merge_options *options, struct sample_profile *profile)
-{
-    const char *folder = folder_make_temporary();
-    if (!folder)
-        return false;
-    bool ok = shrink_in(folder, options, profile);
-    return folder_remove(folder) && ok;
 }
 
 static bool merge(const struct sample_merge_options *options, struct sample_profile *profile)
@@ -166,7 +138,7 @@ static bool merge(const struct sample_merge_options *options, struct sample_prof
         drop_symbols(profile);
     profile->traits.partial |= options->partial;
     return ((!options->function && !options->no_function) || apply_filter(options, profile)) &&
-           (!options->symbol_list || read_symbol_list(options->symbol_list, profile)) &&
+           (!options->symbol_list || lines_each(options->symbol_list, add_symbol, profile)) &&
            (!options->size_limit || shrink(options, profile)) &&
            sample_write(profile, &options->format, options->output);
 }

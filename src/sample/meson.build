@@ -14,6 +14,7 @@ sources += files(
   'gcov.c',
   'graph.c',
   'infer.c',
+  'line_table.c',
   'match.c',
   'merge.c',
   'names.c',

@@ -4,37 +4,61 @@
 enum { MOST_BRIDGES = 16 << 20 };
 
 struct junction {
-    VEC(struct network_end) ends; /* some lead to junctions that are gone */
+    uint32_t last_end; /* of its list in `ends`, from 1; some lead to junctions that are gone */
     uint32_t degree;
     bool gone;
 };
 
+struct listed_end {
+    struct network_end end;
+    uint32_t previous;
+};
+
+struct network_draft {
+    struct table link_numbers; /* from two junctions to their link plus 1 */
+    VEC(struct listed_end) ends;
+    struct junction junctions[];
+};
+
+void network_open(struct network *network, uint32_t junctions, size_t links)
+{
+    struct network_draft *draft = xcalloc(1, sizeof *draft + junctions * sizeof(struct junction));
+    *network = (struct network){.junctions = junctions, .draft = draft};
+    /* Planning about doubles the links. */
+    table_reserve(&draft->link_numbers, 2 * links);
+    vec_reserve(&draft->ends, 4 * links);
+    vec_reserve(&network->removals, junctions);
+    vec_reserve(&network->neighbours, 2 * links);
+    vec_reserve(&network->bridges, 2 * links);
+}
+
+static void add_end(struct network_draft *draft, uint32_t from, struct network_end end)
+{
+    struct junction *junction = &draft->junctions[from];
+    vec_push(&draft->ends, (struct listed_end){end, junction->last_end});
+    junction->last_end = draft->ends.count;
+    junction->degree++;
+}
+
 uint32_t network_link(struct network *network, uint32_t a, uint32_t b)
 {
-    uint32_t low = a < b ? a : b, high = a < b ? b : a;
-    uint32_t known = tally_get(&network->link_numbers, low, high);
-    if (known)
-        return known - 1;
-    if (high >= network->junctions)
-        network->junctions = high + 1;
-    tally_add(&network->link_numbers, low, high, network->links + 1);
-    return network->links++;
+    union table_value *known =
+        table_put(&network->draft->link_numbers, table_pair(a < b ? a : b, a < b ? b : a));
+    if (!known->number) {
+        add_end(network->draft, a, (struct network_end){b, network->links});
+        add_end(network->draft, b, (struct network_end){a, network->links});
+        known->number = ++network->links;
+    }
+    return known->number - 1;
 }
 
-static void attach(struct junction *junctions, uint32_t a, uint32_t b, uint32_t link)
+static void remove_junction(struct network *network, uint32_t number)
 {
-    vec_push(&junctions[a].ends, (struct network_end){b, link});
-    vec_push(&junctions[b].ends, (struct network_end){a, link});
-    junctions[a].degree++;
-    junctions[b].degree++;
-}
-
-static void remove_junction(struct network *network, struct junction *junctions, uint32_t number)
-{
-    struct junction *junction = &junctions[number];
+    struct junction *junctions = network->draft->junctions, *junction = &junctions[number];
+    const struct listed_end *ends = network->draft->ends.at;
     size_t first = network->neighbours.count;
-    for (size_t i = 0; i < junction->ends.count; i++) {
-        struct network_end end = junction->ends.at[i];
+    for (uint32_t i = junction->last_end; i; i = ends[i - 1].previous) {
+        struct network_end end = ends[i - 1].end;
         if (!junctions[end.junction].gone) {
             junctions[end.junction].degree--;
             vec_push(&network->neighbours, end);
@@ -42,25 +66,17 @@ static void remove_junction(struct network *network, struct junction *junctions,
     }
     junction->gone = true;
     vec_push(&network->removals, (struct network_removal){number, junction->degree});
-    for (size_t i = first; i < network->neighbours.count; i++) {
-        for (size_t j = first; j < i; j++) {
-            uint32_t a = network->neighbours.at[i].junction, b = network->neighbours.at[j].junction;
-            uint32_t links = network->links, link = network_link(network, a, b);
-            if (link == links)
-                attach(junctions, a, b, link);
-            vec_push(&network->bridges, link);
-        }
-    }
+    const struct network_end *neighbours = network->neighbours.at;
+    for (size_t i = first; i < network->neighbours.count; i++)
+        for (size_t j = first; j < i; j++)
+            vec_push(&network->bridges,
+                     network_link(network, neighbours[i].junction, neighbours[j].junction));
 }
 
 bool network_plan(struct network *network)
 {
-    struct junction *junctions = xcalloc(network->junctions, sizeof *junctions);
-    for (size_t i = 0; i < network->link_numbers.capacity; i++) {
-        struct tally_slot slot = network->link_numbers.slots[i];
-        if (slot.count)
-            attach(junctions, slot.first, slot.second, slot.count - 1);
-    }
+    struct network_draft *draft = network->draft;
+    const struct junction *junctions = draft->junctions;
     VEC(uint32_t) left = {0};
     for (uint32_t i = 1; i < network->junctions; i++)
         vec_push(&left, i);
@@ -68,7 +84,7 @@ bool network_plan(struct network *network)
         size_t kept = 0;
         for (size_t i = 0; i < left.count; i++) {
             if (junctions[left.at[i]].degree <= limit && network->bridges.count < MOST_BRIDGES)
-                remove_junction(network, junctions, left.at[i]);
+                remove_junction(network, left.at[i]);
             else
                 left.at[kept++] = left.at[i];
         }
@@ -77,9 +93,10 @@ bool network_plan(struct network *network)
         left.count = kept;
     }
     bool done = !left.count;
-    for (uint32_t i = 0; i < network->junctions; i++)
-        vec_free(&junctions[i].ends);
-    free(junctions);
+    table_free(&draft->link_numbers);
+    vec_free(&draft->ends);
+    free(draft);
+    network->draft = NULL;
     vec_free(&left);
     return done;
 }
@@ -116,7 +133,6 @@ void network_solve(const struct network *network, double *conductances, double *
 
 void network_free(struct network *network)
 {
-    tally_free(&network->link_numbers);
     vec_free(&network->removals);
     vec_free(&network->neighbours);
     vec_free(&network->bridges);

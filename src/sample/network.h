@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "sample/tally.h"
+#include "base/table.h"
 
 #include <stdbool.h>
 
@@ -19,15 +19,16 @@ struct network_removal {
     uint32_t junction, degree;
 };
 
-/* Zeroed means empty. */
 struct network {
     uint32_t junctions, links;
-    struct tally link_numbers; /* from two junctions to their link plus 1 */
+    struct network_draft *draft; /* until network_plan() */
     VEC(struct network_removal) removals;
     VEC(struct network_end) neighbours; /* `degree` of them for each removal */
     VEC(uint32_t) bridges;              /* for each removal, the link of each pair of those */
 };
 
+/* Starts with no links, and with room for about `links`. */
+void network_open(struct network *network, uint32_t junctions, size_t links);
 /* The number of the link between two different junctions, made if need be. */
 uint32_t network_link(struct network *network, uint32_t a, uint32_t b);
 /* Follows the last network_link(), and adds links. False if the network is too dense to solve. */

@@ -10,10 +10,10 @@
  * perf fills in the size of the records and the features when it ends, so a killed perf leaves
  * them zero.
  */
+#include "base/file.h"
 #include "base/text.h"
 #include "sample/tracker.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -48,25 +48,6 @@ struct parser {
 };
 
 static bool split_records(struct parser *parser, struct stream *stream);
-
-/* Reads until `size` bytes or the end, at `offset` unless that is negative. Returns -1 on error. */
-static ssize_t read_up_to(int fd, void *bytes, size_t size, off_t offset)
-{
-    size_t done = 0;
-    while (done < size) {
-        char *rest = (char *)bytes + done;
-        ssize_t got = offset < 0 ? read(fd, rest, size - done)
-                                 : pread(fd, rest, size - done, offset + (off_t)done);
-        if (got == 0)
-            break;
-        if (got < 0 && errno != EINTR) {
-            fail("%m");
-            return -1;
-        }
-        done += got > 0 ? got : 0;
-    }
-    return done;
-}
 
 /* `place` is an offset and a size. */
 static bool read_table(struct parser *parser, const uint8_t *place, struct buffer *table)
@@ -183,7 +164,7 @@ static bool read_records(struct parser *parser, uint64_t size)
     for (ssize_t got = 1; got && (!size || done < size); done += got) {
         size_t wanted = size && size - done < CHUNK ? size - done : CHUNK;
         if ((got = read_up_to(parser->fd, buffer_extend(pending, wanted), wanted, -1)) < 0)
-            return false;
+            return fail("%m");
         pending->size -= wanted - got;
         if (!split_records(parser, &parser->outer))
             return fail_context("within %" PRIu64 " bytes of records", done + got);
@@ -260,7 +241,7 @@ static bool read_any_form(struct parser *parser)
     uint8_t header[PIPE_HEADER];
     ssize_t got = read_up_to(parser->fd, header, PIPE_HEADER, -1);
     if (got < 0)
-        return false;
+        return fail("%m");
     if (got == PIPE_HEADER && memcmp(header, "2ELIFREP", 8) == 0)
         return fail("recordings from big-endian machines are not supported");
     if (got < PIPE_HEADER || memcmp(header, "PERFILE2", 8) != 0)

@@ -9,8 +9,8 @@
  * An address is 64 bits, or a signed distance from the last. The first of a function is from its
  * symbol; a sentinel probe names that symbol by MD5 where it is not the function's own name.
  */
+#include "base/table.h"
 #include "profile/names.h"
-#include "profile/table.h"
 #include "sample/attribute.h"
 
 enum { PROBE_TYPE = 0xf, PROBE_SENTINEL = 0x20, PROBE_DISCRIMINATOR = 0x40, PROBE_RELATIVE = 0x80 };
@@ -175,7 +175,6 @@ bool attribute_to_probes(struct program *program, struct sample_profile *profile
         if (function)
             function_add(&profile->arena, sample_function(profile, function->name), function, 1);
     }
-    profile->traits.probes = true;
     arena_free(&parser.arena);
     table_free(&parser.descriptions);
     tally_free(&parser.same_names);

@@ -1,7 +1,8 @@
 #include "sample/program.h"
 
+#include "base/elf.h"
+
 #include <fcntl.h>
-#include <gelf.h>
 #include <unistd.h>
 
 static bool read_segments(struct program *program)
@@ -41,8 +42,9 @@ static void read_routines(struct program *program)
         GElf_Addr start;
         const char *name =
             dwfl_module_getsym_info(program->module, i, &symbol, &start, NULL, NULL, NULL);
-        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
-            symbol.st_size && program_bytes(program, start, symbol.st_size))
+        if (name && start + symbol.st_size > start && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+            symbol.st_shndx != SHN_UNDEF && symbol.st_size &&
+            program_bytes(program, start, symbol.st_size))
             vec_push(&program->symbols, (struct symbol){start, symbol.st_size, name});
     }
     vec_sort(&program->symbols, by_start);
@@ -57,28 +59,12 @@ static void read_routines(struct program *program)
     }
 }
 
-static struct cursor find_section(Elf *elf, const char *name)
-{
-    size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return (struct cursor){0};
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *found =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        Elf_Data *data = found && strcmp(found, name) == 0 ? elf_rawdata(section, NULL) : NULL;
-        if (data && data->d_buf)
-            return (struct cursor){data->d_buf, (uint8_t *)data->d_buf + data->d_size, false};
-    }
-    return (struct cursor){0};
-}
-
 struct cursor program_section(const struct program *program, const char *name)
 {
-    struct cursor section = find_section(program->elf, name);
+    struct cursor section = section_bytes(program->elf, name);
     Dwarf_Addr bias;
     Dwarf *dwarf = section.at ? NULL : dwfl_module_getdwarf(program->module, &bias);
-    return dwarf ? find_section(dwarf_getelf(dwarf), name) : section;
+    return dwarf ? section_bytes(dwarf_getelf(dwarf), name) : section;
 }
 
 /* Pointers in a program at a fixed address have no relocations. */
@@ -91,7 +77,7 @@ static void scan_for_pointers(struct program *program, const struct segment *seg
 
 static void add_exports(struct program *program)
 {
-    struct cursor table = find_section(program->elf, ".dynsym");
+    struct cursor table = section_bytes(program->elf, ".dynsym");
     for (const uint8_t *entry; table.at && (entry = cursor_take(&table, 1, sizeof(Elf64_Sym)));)
         if (program_callee(program, load64(entry + offsetof(Elf64_Sym, st_value))))
             vec_push(&program->pointed_at, load64(entry + offsetof(Elf64_Sym, st_value)));
@@ -104,7 +90,7 @@ static void find_pointers(struct program *program)
             scan_for_pointers(program, &program->segments.at[i]);
     if (!program->has_loader)
         add_exports(program);
-    struct cursor table = find_section(program->elf, ".rela.dyn");
+    struct cursor table = section_bytes(program->elf, ".rela.dyn");
     for (const uint8_t *entry; table.at && (entry = cursor_take(&table, 1, sizeof(Elf64_Rela)));)
         if (load32(entry + 8) == R_X86_64_RELATIVE && program_routine(program, load64(entry + 16)))
             vec_push(&program->pointed_at, load64(entry + 16));
@@ -139,11 +125,16 @@ static bool load(struct program *program)
     return read_segments(program);
 }
 
-bool program_open(struct program *program, const char *path)
+bool program_peek(struct program *program, const char *path)
 {
     *program = (struct program){.path = path};
-    if (!load(program))
-        return fail_context("cannot read '%s'", path);
+    return load(program) || fail_context("cannot read '%s'", path);
+}
+
+bool program_open(struct program *program, const char *path)
+{
+    if (!program_peek(program, path))
+        return false;
     read_routines(program);
     find_pointers(program);
     return true;
@@ -186,11 +177,12 @@ const uint8_t *program_bytes(const struct program *program, uint64_t address, ui
 
 struct routine *program_routine(const struct program *program, uint64_t address)
 {
+    /* Most words of data that are tried as pointers end here. */
+    if (!program->routines.count || address < program->routines.at[0].start ||
+        address >= program->routines.at[program->routines.count - 1].end)
+        return NULL;
     size_t i = vec_first_from(&program->routines, address + 1);
-    return i < program->routines.count && program->routines.at[i].start <= address &&
-                   address < program->routines.at[i].end
-               ? &program->routines.at[i]
-               : NULL;
+    return program->routines.at[i].start <= address ? &program->routines.at[i] : NULL;
 }
 
 bool routine_is_cold_part(const struct routine *routine)
@@ -206,6 +198,8 @@ struct routine *program_callee(const struct program *program, uint64_t address)
 
 struct instruction *routine_instruction(const struct routine *routine, uint64_t address)
 {
+    if (address < routine->start || address >= routine->end)
+        return NULL;
     size_t i = vec_first_from(&routine->code, address);
     return i < routine->code.count && routine->code.at[i].address == address ? &routine->code.at[i]
                                                                              : NULL;

@@ -2,8 +2,8 @@
  * ran. Addresses are those that it was linked at. */
 #pragma once
 
+#include "base/sorted.h"
 #include "sample/recording.h"
-#include "sample/sorted.h"
 
 #include <elfutils/libdwfl.h>
 
@@ -69,8 +69,8 @@ struct segment {
 struct program {
     const char *path;
     struct build_id build_id;
-    bool fixed,
-        has_loader; /* it is linked at its final address; it names a loader, as programs do */
+    bool fixed;      /* it is linked at its final address */
+    bool has_loader; /* it names one, as programs do */
     VEC(struct segment) segments;
     VEC(struct symbol) symbols;   /* of functions, with their aliases; sorted */
     VEC(struct routine) routines; /* sorted and disjoint; empty without a symbol table */
@@ -83,6 +83,8 @@ struct program {
 /* Finds a separate debug file as gdb does: by build id, or by .gnu_debuglink. On failure too, the
  * program must be closed. */
 bool program_open(struct program *program, const char *path);
+/* The same without its symbols and routines: enough for program_section(). */
+bool program_peek(struct program *program, const char *path);
 void program_close(struct program *program);
 
 bool program_is_from_clang(const struct program *program);

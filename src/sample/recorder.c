@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/pidfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -192,7 +193,7 @@ static bool drain(struct recorder *recorder)
 static bool follow(struct recorder *recorder, struct process *command)
 {
     /* Where there is no descriptor for a process, its end is noticed at the next time-out. */
-    int ending = syscall(SYS_pidfd_open, command->pid, 0);
+    int ending = pidfd_open(command->pid, 0);
     vec_push(&recorder->files, (struct pollfd){ending, POLLIN, 0});
     bool ok = true;
     for (bool ended = false; !ended;) {

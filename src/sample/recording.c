@@ -1,5 +1,7 @@
 #include "sample/recording.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 struct build_id build_id_from(const void *bytes, size_t size)
@@ -19,10 +21,7 @@ const char *build_id_text(const struct build_id *id)
     size_t size = BUILD_ID_MAX;
     while (size > 4 && memcmp(id->bytes + size - 4, "\0\0\0", 4) == 0)
         size -= 4;
-    struct buffer text = {0};
-    for (size_t i = 0; i < size; i++)
-        buffer_printf(&text, "%02x", id->bytes[i]);
-    return buffer_finish(&text);
+    return text_hex(id->bytes, size);
 }
 
 struct module *recording_module(struct recording *recording, const char *path, size_t length,

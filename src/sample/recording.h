@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "sample/events.h"
+#include "sample/tally.h"
 
 enum { BUILD_ID_MAX = 20 };
 
@@ -25,6 +26,7 @@ enum { STACK_WORDS = 64, SLOT_CHAIN = 0xff, SLOT_BITS = 8 };
 struct module {
     const char *path; /* as it was mapped */
     struct build_id build_id;
+    bool converted; /* a profile has its samples */
     uint64_t samples;
     uint64_t last_sample;  /* its number, so that one with many branches counts once */
     struct tally hits;     /* {offset, 0} */

@@ -1,6 +1,8 @@
 /* Attribution through DWARF. A function's entry and the inlined calls below it paint their scopes
  * onto its instructions; the line table then gives each instruction's place in its scope. */
+#include "profile/sort.h"
 #include "sample/attribute.h"
+#include "sample/line_table.h"
 
 #include <dwarf.h>
 
@@ -30,13 +32,14 @@ struct walker {
     struct sample_profile *profile;
     struct attribution how;
     Dwarf_Addr bias;
-    Dwarf_Die lines; /* the unit that has the line table */
+    struct line_table lines; /* of the unit in hand */
 
     /* Of one function. Scope 0 is none. */
     struct arena arena;
     VEC(struct scope *) scopes;
     struct map scope_numbers;
     VEC(struct mark) marks;
+    VEC(struct keyed) order; /* of the marks */
 };
 
 /* clang packs a base, a duplication factor and a copy number. Each is a set bit for 0, or a clear
@@ -171,18 +174,15 @@ static void paint_inlinees(struct walker *walker, Dwarf_Die *parent, uint32_t sc
 static void mark_instruction(struct walker *walker, const struct routine *routine,
                              const struct instruction *instruction)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(&walker->lines, instruction->address - walker->bias);
+    const struct line_table *row = &walker->lines;
+    line_table_seek(&walker->lines, instruction->address - walker->bias);
     const struct scope *scope = walker->scopes.at[instruction->scope];
     struct sample_function *function = scope->function;
-    int line = 0, column = 0;
-    uint32_t discriminator = 0;
     function->total = count_add(function->total, instruction->count * instruction->size);
-    /* Line 0 marks code that belongs to no one line. */
-    if (!row || dwarf_lineno(row, &line) != 0 || !line)
+    if (!row->line)
         return;
-    dwarf_linecol(row, &column);
-    dwarf_linediscriminator(row, &discriminator);
-    uint64_t place = place_in(walker, scope, line, &discriminator);
+    uint32_t discriminator = row->discriminator;
+    uint64_t place = place_in(walker, scope, row->line, &discriminator);
     uint32_t factor = take_component(&discriminator);
     const struct mark *last =
         walker->marks.count ? &walker->marks.at[walker->marks.count - 1] : NULL;
@@ -190,42 +190,56 @@ static void mark_instruction(struct walker *walker, const struct routine *routin
     if (instruction->count || !last || last->scope != instruction->scope || last->place != place)
         vec_push(&walker->marks,
                  (struct mark){instruction->scope, instruction->block, place,
-                               (uint32_t)column << 16 | instruction->mnemonic, factor > 1,
+                               (uint32_t)row->column << 16 | instruction->mnemonic, factor > 1,
                                instruction->count * (factor ? factor : 1)});
-    attribute_calls(walker->profile, &walker->arena, function, place, routine,
-                    instruction->address);
-}
-
-static int mark_order(const void *a, const void *b)
-{
-    const struct mark *x = a, *y = b;
-    if (x->scope != y->scope)
-        return x->scope < y->scope ? -1 : 1;
-    if (x->place != y->place)
-        return x->place < y->place ? -1 : 1;
-    if (x->likeness != y->likeness)
-        return x->likeness < y->likeness ? -1 : 1;
-    return (x->block > y->block) - (x->block < y->block);
+    if (instruction->operation >= OP_CALL)
+        attribute_calls(walker->profile, &walker->arena, function, place, routine,
+                        instruction->address);
 }
 
 /* A place ran as often as the most frequent of its instructions. */
-static void add_lines(struct walker *walker)
+static uint64_t place_count(const struct walker *walker, struct keyed *marks, size_t count)
 {
-    vec_sort(&walker->marks, mark_order);
-    uint64_t copies = 0;
-    for (size_t i = 0; i < walker->marks.count; i++) {
-        const struct mark *mark = &walker->marks.at[i], *before = i ? mark - 1 : NULL;
-        struct sample_list *lines = &walker->scopes.at[mark->scope]->function->lines;
-        bool same_place = before && before->scope == mark->scope && before->place == mark->place;
-        if (!same_place)
-            list_append(&walker->arena, lines, (struct sample_entry){.place = mark->place});
-        if (!same_place || !walker->how.sum_copies || before->likeness != mark->likeness ||
+    for (size_t i = 0; walker->how.sum_copies && i < count; i++) {
+        const struct mark *mark = marks[i].item.pointer;
+        marks[i].key = table_pair(mark->likeness, mark->block);
+    }
+    if (walker->how.sum_copies)
+        sort_keyed(marks, count);
+    uint64_t copies = 0, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct mark *mark = marks[i].item.pointer,
+                          *before = i ? marks[i - 1].item.pointer : NULL;
+        if (!before || !walker->how.sum_copies || before->likeness != mark->likeness ||
             mark->scaled || before->scaled)
             copies = mark->count;
         else if (before->block != mark->block)
             copies = count_add(copies, mark->count);
-        if (copies > lines->at[lines->count - 1].count)
-            lines->at[lines->count - 1].count = copies;
+        most = copies > most ? copies : most;
+    }
+    return most;
+}
+
+static void add_lines(struct walker *walker)
+{
+    size_t count = walker->marks.count;
+    vec_reserve(&walker->order, count);
+    struct keyed *order = walker->order.at;
+    /* place_in() leaves 16 bits of a line and 12 of a discriminator. */
+    for (size_t i = 0; i < count; i++) {
+        const struct mark *mark = &walker->marks.at[i];
+        uint32_t place = place_line(mark->place) << 16 | place_discriminator(mark->place);
+        order[i] = (struct keyed){table_pair(mark->scope, place), {.pointer = mark}};
+    }
+    sort_keyed(order, count);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && order[end].key == order[first].key)
+            end++;
+        const struct mark *mark = order[first].item.pointer;
+        list_append(
+            &walker->arena, &walker->scopes.at[mark->scope]->function->lines,
+            (struct sample_entry){.place = mark->place,
+                                  .count = place_count(walker, order + first, end - first)});
     }
 }
 
@@ -302,15 +316,17 @@ bool attribute_to_lines(struct program *program, struct attribution how,
     Dwarf *dwarf = dwfl_module_getdwarf(program->module, &walker.bias);
     if (!dwarf)
         return fail("'%s' has no line tables", program->path);
-    Dwarf_Die split;
+    Dwarf_Die top, split;
     uint8_t type;
     for (Dwarf_CU *unit = NULL;
-         dwarf_get_units(dwarf, unit, &unit, NULL, &type, &walker.lines, &split) == 0;) {
-        if (!next_routine(&(struct span){.walker = &walker, .entry = &walker.lines}))
+         dwarf_get_units(dwarf, unit, &unit, NULL, &type, &top, &split) == 0;) {
+        if (!next_routine(&(struct span){.walker = &walker, .entry = &top}))
             continue;
-        find_functions(&walker, type == DW_UT_skeleton && split.addr ? &split : &walker.lines, 0);
+        line_table_open(&walker.lines, &top);
+        find_functions(&walker, type == DW_UT_skeleton && split.addr ? &split : &top, 0);
     }
     vec_free(&walker.scopes);
     vec_free(&walker.marks);
+    vec_free(&walker.order);
     return true;
 }

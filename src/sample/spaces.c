@@ -1,6 +1,6 @@
 #include "sample/spaces.h"
 
-#include "sample/sorted.h"
+#include "base/sorted.h"
 
 #include <string.h>
 
@@ -8,12 +8,12 @@ struct space *space_of(struct spaces *spaces, uint32_t pid)
 {
     if (spaces->last && spaces->last->pid == pid)
         return spaces->last;
-    union map_value *known = map_get(&spaces->by_pid, &pid, sizeof pid);
-    if (known)
-        return spaces->last = known->pointer;
+    union table_value *position = table_put(&spaces->by_pid, pid);
+    if (position->number)
+        return spaces->last = spaces->all.at[position->number - 1];
     struct space *space = xcalloc(1, sizeof *space);
     space->pid = pid;
-    map_put(&spaces->by_pid, &space->pid, sizeof pid)->pointer = space;
+    position->number = spaces->all.count + 1;
     vec_push(&spaces->all, space);
     return spaces->last = space;
 }
@@ -25,7 +25,7 @@ void spaces_free(struct spaces *spaces)
         free(spaces->all.at[i]);
     }
     vec_free(&spaces->all);
-    map_free(&spaces->by_pid);
+    table_free(&spaces->by_pid);
 }
 
 /* The first mapping that ends after `address`. */

@@ -18,7 +18,7 @@ struct space {
 
 /* Zeroed means empty. */
 struct spaces {
-    struct map by_pid;
+    struct table by_pid;
     VEC(struct space *) all;
     struct space *last;
 };

@@ -1,20 +1,15 @@
 #include "sample/tally.h"
 
-#include "base/memory.h"
-
-void tally_grow(struct tally *tally)
+void tally_insert(struct tally *tally, struct tally_entry entry, uint64_t hash)
 {
-    struct tally old = *tally;
-    tally->capacity = old.capacity ? old.capacity * 2 : 64;
-    tally->slots = xcalloc(tally->capacity, sizeof *tally->slots);
-    for (const struct tally_slot *slot = old.slots; old.capacity--; slot++)
-        if (slot->count)
-            *tally_probe(tally, slot->first, slot->second) = *slot;
-    free(old.slots);
+    vec_push(tally, entry);
+    /* Kept sparse: nearly every use is a hit, and a second probe costs a mispredicted branch. */
+    table_reserve(&tally->positions, 2 * tally->count);
+    table_put(&tally->positions, hash)->number = tally->count;
 }
 
 void tally_free(struct tally *tally)
 {
-    free(tally->slots);
-    *tally = (struct tally){0};
+    vec_free(tally);
+    table_free(&tally->positions);
 }

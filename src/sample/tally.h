@@ -1,45 +1,50 @@
 /* Counts, keyed by a pair of numbers. Zeroed means empty. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/memory.h"
+#include "base/table.h"
 
-struct tally_slot {
-    uint64_t first, second;
-    uint64_t count; /* 0 in a free slot */
+struct tally_entry {
+    uint64_t first, second, count;
 };
 
-/* To visit the counts, walk all `capacity` slots. */
 struct tally {
-    struct tally_slot *slots;
+    struct tally_entry *at; /* in the order of arrival */
     size_t count, capacity;
+    struct table positions;
 };
 
-void tally_grow(struct tally *tally);
+/* Adds a pair that tally_locate() did not find. */
+void tally_insert(struct tally *tally, struct tally_entry entry, uint64_t hash);
 void tally_free(struct tally *tally);
 
-static inline struct tally_slot *tally_probe(const struct tally *tally, uint64_t first,
-                                             uint64_t second)
+/* NULL if the pair is absent. `*hash` gets its key in the table in either case. */
+static inline struct tally_entry *tally_locate(const struct tally *tally, uint64_t first,
+                                               uint64_t second, uint64_t *hash)
 {
-    uint64_t hash = (first * 0x9e3779b97f4a7c15 + second) * 0xd6e8feb86659fd93;
-    for (size_t i = hash >> 32;; i++) {
-        struct tally_slot *slot = &tally->slots[i & (tally->capacity - 1)];
-        if (!slot->count || (slot->first == first && slot->second == second))
-            return slot;
+    *hash = first * 0xd6e8feb86659fd93 + second;
+    for (uint64_t position; (position = table_get(&tally->positions, *hash).number); ++*hash) {
+        struct tally_entry *entry = &tally->at[position - 1];
+        if (entry->first == first && entry->second == second)
+            return entry;
     }
+    return NULL;
 }
 
 static inline uint64_t tally_get(const struct tally *tally, uint64_t first, uint64_t second)
 {
-    return tally->count ? tally_probe(tally, first, second)->count : 0;
+    uint64_t hash;
+    const struct tally_entry *known = tally_locate(tally, first, second, &hash);
+    return known ? known->count : 0;
 }
 
-/* `count` is not 0. */
-static inline void tally_add(struct tally *tally, uint64_t first, uint64_t second, uint64_t count)
+__attribute__((always_inline)) static inline void tally_add(struct tally *tally, uint64_t first,
+                                                            uint64_t second, uint64_t count)
 {
-    if (tally->count * 2 >= tally->capacity)
-        tally_grow(tally);
-    struct tally_slot *slot = tally_probe(tally, first, second);
-    tally->count += !slot->count;
-    *slot = (struct tally_slot){first, second, slot->count + count};
+    uint64_t hash;
+    struct tally_entry *known = tally_locate(tally, first, second, &hash);
+    if (known)
+        known->count += count;
+    else
+        tally_insert(tally, (struct tally_entry){first, second, count}, hash);
 }

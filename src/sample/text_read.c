@@ -15,8 +15,6 @@
 
 #include <string.h>
 
-typedef VEC(struct sample_entry) entry_vec;
-
 /* A function whose lines are still being read. The vectors are reused from one to the next. */
 struct level {
     struct sample_function *function;

@@ -228,25 +228,21 @@ void sample_rename(struct sample_profile *profile,
 
 static struct sample_name *resolved(void *context, struct sample_name *name)
 {
-    union map_value *text = name->hash ? map_get(context, &name->hash, sizeof name->hash) : NULL;
-    return text ? text->pointer : name;
+    const void *text = name->hash ? table_get(context, name->hash).pointer : NULL;
+    return text ? (struct sample_name *)text : name;
 }
 
 void sample_resolve_hashes(struct sample_profile *profile, const struct sample_profile *known)
 {
     if (!profile->hashed_names.count || !known->plain_names.count)
         return;
-    struct arena keys = {0};
-    struct map texts = {0};
+    struct table texts = {0};
     for (size_t i = 0, count = known->names.count; i < count; i++) {
         const struct sample_name *name = known->names.at[i];
         if (name->hash || name->frames)
             continue;
-        uint64_t hash = name_md5(name);
-        map_put(&texts, arena_copy(&keys, &hash, sizeof hash), sizeof hash)->pointer =
-            sample_name(profile, name->text, name->length);
+        table_put(&texts, name_md5(name))->pointer = sample_name(profile, name->text, name->length);
     }
     sample_rename(profile, resolved, &texts);
-    map_free(&texts);
-    arena_free(&keys);
+    table_free(&texts);
 }

@@ -93,8 +93,11 @@ static void warn_of_losses(const struct sample_profile *profile, const struct sa
 }
 
 static bool encode(struct printer *out, struct sample_profile *profile,
-                   const struct sample_format *format)
+                   const struct sample_format *wanted)
 {
+    struct sample_format actual = *wanted, *format = &actual;
+    actual.vtables = keeps_vtables(wanted);
+    sample_sort(profile);
     if (format->encoding == SAMPLE_TEXT) {
         text_write(out, profile, format);
         return true;
@@ -108,25 +111,29 @@ static bool encode(struct printer *out, struct sample_profile *profile,
     return binary_write(out, profile, format);
 }
 
-bool sample_write_quietly(struct sample_profile *profile, const struct sample_format *format,
-                          const char *path)
+bool sample_measure(struct sample_profile *profile, const struct sample_format *format,
+                    uint64_t *size)
 {
-    struct sample_format actual = *format;
-    actual.vtables = keeps_vtables(format);
     struct printer out;
-    if (!printer_open(&out, path))
+    if (!printer_open(&out, "/dev/null"))
         return false;
-    sample_sort(profile);
-    if (encode(&out, profile, &actual))
-        return printer_close(&out, OUTPUT_CACHED);
+    bool ok = encode(&out, profile, format);
+    *size = printer_total(&out);
     printer_discard(&out);
-    return fail_context("cannot write '%s'", path);
+    return ok;
 }
 
 bool sample_write(struct sample_profile *profile, const struct sample_format *format,
                   const char *path)
 {
-    if (!sample_write_quietly(profile, format, path))
+    struct printer out;
+    if (!printer_open(&out, path))
+        return false;
+    if (!encode(&out, profile, format)) {
+        printer_discard(&out);
+        return fail_context("cannot write '%s'", path);
+    }
+    if (!printer_close(&out, OUTPUT_CACHED))
         return false;
     warn_of_losses(profile, format);
     return true;

@@ -9,14 +9,11 @@
  * profile, and warns of any part that it leaves out. */
 bool sample_write(struct sample_profile *profile, const struct sample_format *format,
                   const char *path);
-/* The same without the warnings. */
-bool sample_write_quietly(struct sample_profile *profile, const struct sample_format *format,
-                          const char *path);
+/* The size that the file would have. */
+bool sample_measure(struct sample_profile *profile, const struct sample_format *format,
+                    uint64_t *size);
 
 /* For the writers of each encoding, which get a sorted profile. */
-
-typedef VEC(struct sample_entry) entry_vec;
-typedef VEC(struct sample_name *) name_vec;
 
 /* Gives the entries at `place` that start at `*next`, most frequent first, and moves `*next` past
  * them. The result holds until `scratch` is next used. */

@@ -218,3 +218,48 @@ fill_disk() {
     contains "$output" "lost a part of 1 of 1 raw profiles: damaged; the first: '"
     equals "$(calls out.profdata work)" 77777
 }
+
+@test "writers whose files together exceed the cap finish one at a time" {
+    clang-22 -w "$SAMPLES/slow_writer.c" -o slow-writer
+    LLVM_PROFILE_FILE=whole ./big 1
+    run -0 collect --max-disk $(($(wc -c <whole) * 8)) -- sh -c 'for i in $(seq 12); do
+        ./slow-writer "${LLVM_PROFILE_FILE%/*}" <whole & done; wait'
+    lacks "$output" "over the cap"
+    equals "$(calls out.profdata work)" 12
+}
+
+@test "the command's status is known even if temper inherits an ignored SIGCHLD" {
+    run -3 env --ignore-signal=CHLD temper collect --output out.profdata -- sh -c './app 1; exit 3'
+}
+
+@test "hidden files in a folder of the collector's name are not taken for its own" {
+    mkdir -p out.profdata.collect/.git
+    run -1 collect -- ./app 1
+    contains "$output" "'.git', which is not temper's"
+    [[ -d out.profdata.collect/.git ]]
+}
+
+@test "an output that cannot be written is refused before the command runs" {
+    run -1 prlimit --fsize=0 temper collect --output out.profdata -- mkdir ran
+    equals "$output" "temper: cannot write 'out.profdata': File too large"
+    [[ ! -e ran && ! -e out.profdata.collect ]]
+}
+
+@test "a disk too full for any raw profile is an error" {
+    mkdir disk
+    unshare -Urm mount -t tmpfs none disk || skip "cannot mount a small file system"
+    run -1 unshare -Urm sh -c 'mount -t tmpfs -o size=1m none disk &&
+        temper collect --output disk/out.profdata -- sh -c "cat /dev/zero >disk/filler; ./app 1"'
+    contains "$output" "temper: cannot write 'disk/out.profdata': No space left on device"
+}
+
+@test "a killed run is recovered even if all that it merged was dropped" {
+    echo 'int main(void) {}' | clang-22 -x c - -fprofile-generate -o tiny
+    LLVM_PROFILE_FILE=raw ./tiny
+    # The one function's record follows the header and the ids, and starts with its name's hash.
+    printf wrong | dd of=raw bs=1 seek=$((128 + $(od -An -td8 -j 16 -N 8 raw))) conv=notrunc status=none
+    run -137 collect --max-disk 1K -- sh -c 'cp raw "${LLVM_PROFILE_FILE%/*}"
+        until [ -e out.profdata.collect/journal ]; do sleep 0.01; done; kill -KILL $PPID'
+    collect -- ./app 5
+    equals "$(calls out.profdata work)" 5
+}

@@ -224,3 +224,22 @@ has_the_loop() {
         contains "$output" "%"
     done
 }
+
+@test "a program that is named twice counts once" {
+    ./stepper steps "$PWD/lines" 400
+    convert lines steps
+    cp steps.txt once.txt
+    cp lines copy
+    convert lines steps --binary ./lines --binary copy
+    cmp once.txt steps.txt
+}
+
+@test "a recording is not lost when its output can no longer be written" {
+    need_sampling
+    mkdir folder
+    TMPDIR=$PWD run -1 temper sample --binary lines --format text --rate 10000 --output folder/out \
+        -- sh -c "./lines $TURNS; rmdir folder"
+    contains "$output" "cannot write 'folder/out': No such file or directory"
+    contains "$output" "the profile is in '$(realpath temper-*)/rescued.prof' instead"
+    has_the_loop temper-*/rescued.prof
+}

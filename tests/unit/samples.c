@@ -68,7 +68,7 @@ static const char *write_random(const char *name, enum sample_encoding encoding)
     return path;
 }
 
-static const char *merged(const struct sample_input *inputs, size_t count,
+static const char *merged(const struct merge_input *inputs, size_t count,
                           struct sample_format format)
 {
     const char *path = path_join(folder, "merged");
@@ -77,7 +77,7 @@ static const char *merged(const struct sample_input *inputs, size_t count,
     return path;
 }
 
-static const char *as_text(const struct sample_input *inputs, size_t count)
+static const char *as_text(const struct merge_input *inputs, size_t count)
 {
     struct buffer text = {0};
     assert_true(
@@ -95,11 +95,11 @@ static void every_encoding_round_trips(void **state)
     };
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         random_state = seed;
-        struct sample_input original = {write_random("original", SAMPLE_EXTBINARY), 1};
+        struct merge_input original = {write_random("original", SAMPLE_EXTBINARY), 1};
         const char *expected = as_text(&original, 1);
         for (size_t i = 0; i < COUNT(formats); i++)
             assert_string_equal(
-                as_text(&(struct sample_input){merged(&original, 1, formats[i]), 1}, 1), expected);
+                as_text(&(struct merge_input){merged(&original, 1, formats[i]), 1}, 1), expected);
     }
 }
 
@@ -108,14 +108,13 @@ static void order_and_grouping_do_not_matter(void **state)
     (void)state;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         random_state = seed;
-        struct sample_input a = {write_random("a", pick(4)), 1},
-                            b = {write_random("b", pick(4)), 3};
-        struct sample_input c = {write_random("c", pick(4)), 1}, once = {b.path, 1};
-        const char *expected = as_text((struct sample_input[]){a, b, c}, 3);
-        assert_string_equal(as_text((struct sample_input[]){once, c, once, a, once}, 5), expected);
-        struct sample_input part = {
-            merged((struct sample_input[]){b, c}, 2, (struct sample_format){0}), 1};
-        assert_string_equal(as_text((struct sample_input[]){part, a}, 2), expected);
+        struct merge_input a = {write_random("a", pick(4)), 1}, b = {write_random("b", pick(4)), 3};
+        struct merge_input c = {write_random("c", pick(4)), 1}, once = {b.path, 1};
+        const char *expected = as_text((struct merge_input[]){a, b, c}, 3);
+        assert_string_equal(as_text((struct merge_input[]){once, c, once, a, once}, 5), expected);
+        struct merge_input part = {
+            merged((struct merge_input[]){b, c}, 2, (struct sample_format){0}), 1};
+        assert_string_equal(as_text((struct merge_input[]){part, a}, 2), expected);
     }
 }
 

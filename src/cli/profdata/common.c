@@ -1,7 +1,5 @@
 #include "cli/profdata/common.h"
 
-#include <sys/stat.h>
-
 const char *output_path(const struct args *args)
 {
     const char *path = args_value(args, "output");
@@ -51,12 +49,6 @@ void expect_profiles(const struct args *args, size_t count)
     if (args->operands.count != count)
         usage_error(args, "%s takes %s, and got %zu", args->command->name,
                     count == 1 ? "one profile" : "two profiles", args->operands.count);
-    struct stat output, input;
-    if (!args_value(args, "output") || stat(output_path(args), &output) != 0 ||
-        !S_ISREG(output.st_mode))
-        return;
     for (size_t i = 0; i < count; i++)
-        if (stat(args->operands.at[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            usage_error(args, "the output would overwrite the profile '%s'", args->operands.at[i]);
+        args_protect_file(args, args->operands.at[i]);
 }

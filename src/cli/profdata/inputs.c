@@ -1,7 +1,6 @@
 #include "cli/profdata/inputs.h"
 
 #include "base/folder.h"
-#include "base/input.h"
 #include "base/lines.h"
 #include "base/path.h"
 #include "base/units.h"
@@ -37,30 +36,12 @@ static bool add_weighted_path(struct merge_inputs *inputs, const char *text)
     return add_path(inputs, in_home && home ? path_join(home, in_home) : path, weight);
 }
 
-static bool add_line(struct merge_inputs *inputs, const char *line, size_t length)
+static bool add_line(void *inputs, const char *line, size_t length)
 {
-    line_trim(&line, &length);
-    if (!length || line[0] == '#')
-        return true;
     const char *text = text_copy(line, length), *comma = strchr(text, ',');
     /* What does not start with a weight may still be a path with a comma in it. */
     bool weighted = comma && (text + strspn(text, "0123456789") == comma || !path_exists(text));
     return weighted ? add_weighted_path(inputs, text) : add_path(inputs, text, 1);
-}
-
-static bool add_list(struct merge_inputs *inputs, const char *path)
-{
-    struct input list;
-    if (!input_open(&list, path))
-        return false;
-    struct lines lines;
-    bool ok = lines_open(&lines, list.bytes, list.size);
-    const char *line;
-    for (size_t length; ok && lines_next(&lines, &line, &length);)
-        ok = add_line(inputs, line, length) || fail_context("line %zu", lines.number);
-    ok = (input_intact(&list) && ok) || fail_context("in the list '%s'", path);
-    input_close(&list);
-    return ok;
 }
 
 bool gather_inputs(const struct args *args, struct merge_inputs *inputs)
@@ -73,5 +54,5 @@ bool gather_inputs(const struct args *args, struct merge_inputs *inputs)
         if (!add_weighted_path(inputs, weighted.at[i]))
             return false;
     const char *list = args_value(args, "input-files");
-    return !list || !*list || add_list(inputs, list);
+    return !list || !*list || lines_each(list, add_line, inputs);
 }

@@ -1,5 +1,6 @@
 #include "profile/merge.h"
 #include "base/heap.h"
+#include "base/path.h"
 #include "cli/profdata/common.h"
 #include "cli/profdata/inputs.h"
 #include "profile/correlate.h"
@@ -86,31 +87,18 @@ static enum sample_failure_mode failure_mode(const struct args *args)
     return (enum sample_failure_mode)args_choice(args, "failure-mode", SAMPLE_FAIL_ANY);
 }
 
-/* 0 if it was not given. */
-static unsigned llvm_major(const struct args *args)
-{
-    uint64_t major = args_count(args, "for-llvm", 0);
-    if (args_value(args, "for-llvm") && (major < LLVM_OLDEST || major > 999))
-        usage_error(args, "option '--for-llvm' takes a major release from %d on, not %" PRIu64,
-                    LLVM_OLDEST, major);
-    return (unsigned)major;
-}
-
 static bool merge_samples(const struct args *args, const struct merge_inputs *inputs)
 {
     refuse_options(args,
                    LIST("debug-info", "binary-file", "debug-file-directory", "correlate",
                         "supplement-instr-with-sample", "keep-similar"),
                    "is for instrumentation profiles");
-    struct sample_input *files = forever_alloc(inputs->files.count * sizeof *files);
-    for (size_t i = 0; i < inputs->files.count; i++)
-        files[i] = (struct sample_input){inputs->files.at[i].path, inputs->files.at[i].weight};
     return sample_merge(&(struct sample_merge_options){
-        .inputs = files,
+        .inputs = inputs->files.at,
         .input_count = inputs->files.count,
         .output = output_path(args),
         .format.encoding = encoding(args),
-        .format.llvm = llvm_major(args),
+        .format.llvm = args_llvm(args),
         .format.compress = args_flag(args, "compress-all-sections"),
         .format.md5 = args_flag(args, "use-md5"),
         .format.split_layout = args_flag(args, "split-layout"),
@@ -227,8 +215,8 @@ static size_t name_count(const struct profile *profile)
 static unsigned choose_version(const struct args *args, const struct profile *profile)
 {
     unsigned version = args_flag(args, "write-prev-version") ? 11 : 0;
-    if (llvm_major(args))
-        version = indexed_version_for_llvm(llvm_major(args));
+    if (args_llvm(args))
+        version = indexed_version_for_llvm(args_llvm(args));
     const char *lost = version ? indexed_version_loses(profile, version) : NULL, *doubt = NULL;
     if (lost && !(profile->flags & PROFILE_LOOP_ENTRIES))
         warn("indexed version %u has no place for the %s, which are left out", version, lost);
@@ -284,7 +272,7 @@ static bool merge_counts(const struct args *args, const struct merge_inputs *inp
     bool text = encoding(args) == SAMPLE_TEXT;
     if (encoding(args) == SAMPLE_GCOV)
         usage_error(args, "option '--gcc' is for sample profiles");
-    if (llvm_major(args) && args_flag(args, "write-prev-version"))
+    if (args_llvm(args) && args_flag(args, "write-prev-version"))
         usage_error(args, "give only one of --for-llvm and --write-prev-version");
     if (!text && text_equal(output, "-") && isatty(STDOUT_FILENO))
         usage_error(args, "cannot write a binary profile to the terminal; give --output or --text");
@@ -316,6 +304,25 @@ static bool merge_counts(const struct args *args, const struct merge_inputs *inp
     return (text ? profile_write_text : profile_write)(profile, output, &how);
 }
 
+/* Two merges that each add to the output must not both start from the same counts. */
+static bool claim_output(const struct args *args, const struct merge_inputs *inputs)
+{
+    const char *output = output_path(args);
+    args_protect(args, LIST("input-files", "remapping-file", "debug-info", "binary-file",
+                            "prof-sym-list", "supplement-instr-with-sample"));
+    if (!output_check(output))
+        return false;
+    struct stat status;
+    if (text_equal(output, "-") || stat(output, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    /* Another merge may replace the file at any moment, so its name counts too. */
+    for (size_t i = 0; i < inputs->files.count; i++)
+        if (text_equal(inputs->files.at[i].path, output) ||
+            path_is_this(inputs->files.at[i].path, &status))
+            return file_await_turn(output);
+    return true;
+}
+
 static int run(const struct args *args)
 {
     refuse_options(args,
@@ -333,7 +340,8 @@ static int run(const struct args *args)
     if (inputs.files.count <= FEW_INPUTS)
         heap_use_huge_pages();
     if (!args_flag(args, "dump-input-file-list"))
-        return command_status((wants_sample(args) ? merge_samples : merge_counts)(args, &inputs));
+        return command_status(claim_output(args, &inputs) &&
+                              (wants_sample(args) ? merge_samples : merge_counts)(args, &inputs));
     for (size_t i = 0; i < inputs.files.count; i++)
         printf("%" PRIu64 ",%s\n", inputs.files.at[i].weight, inputs.files.at[i].path);
     return EXIT_SUCCESS;
