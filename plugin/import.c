@@ -1,6 +1,6 @@
+#include "base/table.h"
 #include "plugin/lipo.h"
 #include "profile/names.h"
-#include "profile/table.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>

@@ -1,8 +1,8 @@
 /* The parts of a warm function that never ran: an interpreter's unused opcodes, a parser's errors.
  * They are often most of it, and the optimiser's time grows faster than a function's size. Each
  * large one is moved into a function of its own, which is left unoptimised. */
+#include "base/table.h"
 #include "plugin/passes.h"
-#include "profile/table.h"
 
 /* A smaller part costs more as a function than it saves. */
 enum { LEAST_REGION = 12 };

@@ -2,9 +2,9 @@
  * of that build applied to them. Sizes are in IR instructions, and work is in instructions run. */
 #pragma once
 
+#include "base/table.h"
 #include "plugin/ir.h"
 #include "profile/callsite_plan.h"
-#include "profile/table.h"
 
 struct call {
     struct node *caller;

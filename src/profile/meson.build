@@ -1,7 +1,11 @@
 sources += files(
   'buckets.c',
+  'callsite_fold.c',
+  'callsite_plan.c',
+  'callsites.c',
   'correlate.c',
   'filter.c',
+  'groups.c',
   'indexed_read.c',
   'indexed_write.c',
   'md5_lanes.c',

@@ -13,6 +13,7 @@ sources += files(
   'function.c',
   'gcov.c',
   'graph.c',
+  'heat.c',
   'infer.c',
   'line_table.c',
   'match.c',

@@ -11,11 +11,6 @@ endif
 configure_file(output: 'llvm_folder.h', configuration: {'LLVM_FOLDER': '"@0@"'.format(llvm_folder)})
 
 sources += files(
-  '../../profile/callsite_fold.c',
-  '../../profile/callsite_plan.c',
-  '../../profile/callsites.c',
-  '../../profile/groups.c',
-  '../../sample/heat.c',
   'cc.c',
   'lipo.c',
   'plugin.c',
