@@ -229,8 +229,7 @@ has_the_loop() {
     ./stepper steps "$PWD/lines" 400
     convert lines steps
     cp steps.txt once.txt
-    cp lines copy
-    convert lines steps --binary ./lines --binary copy
+    convert lines steps --binary ./lines
     cmp once.txt steps.txt
 }
 
