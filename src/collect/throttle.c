@@ -160,7 +160,8 @@ static void watch(struct watcher *watcher)
         watcher->throttle->paused_microseconds += (uint64_t)(family_resume(&watcher->family) * 1e6);
         if (used > limit)
             continue;
-        double seconds = (double)(limit + cap / 4 - used) / rate;
+        uint64_t room = limit + cap / 4 - used;
+        double seconds = (double)room / rate;
         if (used == before)
             await_writes(watcher, seconds);
         else
