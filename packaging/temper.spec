@@ -12,7 +12,7 @@ BuildRequires:  (clang >= 22 with clang < 23)
 BuildRequires:  (llvm-devel >= 22 with llvm-devel < 23)
 BuildRequires:  pkgconfig(jansson) pkgconfig(libdeflate) pkgconfig(libdw) pkgconfig(libelf)
 BuildRequires:  pkgconfig(libmd) pkgconfig(libxxhash) pkgconfig(libzstd) pkgconfig(lmdb)
-Recommends:     clang compiler-rt lld llvm
+Recommends:     gcc gcc-c++ make clang compiler-rt lld llvm
 Suggests:       llvm-bolt perf
 
 # The runtime is linked into users' programs by any compiler, so it must be machine code.
