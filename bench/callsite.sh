@@ -3,8 +3,8 @@
 # context-sensitive PGO. They are trained on one input and timed on another.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# shellcheck source=plugin.bash
-source bench/plugin.bash
+# shellcheck source=common.bash
+source bench/common.bash
 work=$PWD/build/bench/callsite
 rm -rf "$work"
 

@@ -3,8 +3,8 @@
 # does all its work on a real compiler's command line, and no compile hides it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# shellcheck source=plugin.bash
-source bench/plugin.bash
+# shellcheck source=common.bash
+source bench/common.bash
 scripts/need hyperfine
 rm -rf build/bench/cc
 mkdir -p build/bench/cc

@@ -3,8 +3,8 @@
 # at run time, beside clang's own flag. LEVELS and MODES choose the columns and the tables.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# shellcheck source=plugin.bash
-source bench/plugin.bash
+# shellcheck source=common.bash
+source bench/common.bash
 
 work=$PWD/build/bench/cold
 read -r -a variants <<<"none stock ${LEVELS:-0 25 50 75}"

@@ -1,6 +1,8 @@
 # What the benchmarks read from a report.json.
 
-def times: . * 1000 | round / 1000 | "\(.)x";
+def digits: . * 1000 | round + 1000000 | tostring | "\(.[1:4] | tonumber).\(.[4:])";
+def times: "\(digits)x";
 def winner: .candidates[] | select(.status == "winner");
-def gain: if .gain then .gain | "\(.value | times) (\(.low | times) to \(.high | times))" else "none" end;
+def gain: if .gain then .gain | "\(.value | times) (\(.low | digits) to \(.high | digits))" else "none" end;
+def seconds: "\(.wall_seconds | round) s";
 def row: "| \(map(tostring) | join(" | ")) |";

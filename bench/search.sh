@@ -1,33 +1,31 @@
 #!/usr/bin/env bash
 # search.sh [PROJECT...]: plain `temper optimize` on each project of the corpus, trained on one
-# workload and timed on another. The stock recipes are among its candidates, so its report has them.
-# $GOAL and $EFFORT are passed on.
+# workload and timed on another. Its result then runs beside the stock recipes built by hand, which
+# are kept in $REFERENCES for later runs. $EFFORT is passed on.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# shellcheck source=corpus/corpus.bash
-source bench/corpus/corpus.bash
-scripts/need jq
-temper=${TEMPER:-$PWD/build/temper}
-work=$PWD/build/bench/search-${GOAL:=speed}
+# shellcheck source=common.bash
+source bench/common.bash
+# shellcheck source=stock.bash
+source bench/stock.bash
+work=$PWD/build/bench/search
+references=${REFERENCES:-$PWD/build/bench/references}
 
-# shellcheck disable=SC2016 # jq's variables.
-row='def x: . * 1000 | round / 1000 | "\(.)x";
-    (.candidates[] | select(.status == "winner")) as $winner | .candidates[0] as $baseline |
-    ([.candidates[] | select(.speedup and (.steps - ["pgo", "thin", "full", "cs", "bolt"] == []))] |
-        max_by(.speedup.value)) as $stock |
-    [$project, $winner.name, (.gain // {value: 1, low: 1, high: 1} |
-        "\(.value | x) (\(.low | x) to \(.high | x))"),
-     (if $stock then "\($stock.name), \($stock.speedup.value | x)" else "" end),
-     ($winner.text_bytes / $baseline.text_bytes | x), .builds, "\(.wall_seconds | round) s"] |
-    "| \(join(" | ")) |"'
+# The fastest stock recipe is chosen on some runs, and compared on others.
+beside_stock() {
+    local trees=("${STOCK_RECIPES[@]/#/$references/$1/}") best
+    best=$(run_times "$BENCH" "${trees[@]}" | paste - <(printf '%s\n' "${STOCK_RECIPES[@]}") |
+        sort -g | awk 'NR == 1 { print $2 }')
+    ROUNDS=11 run_times "$BENCH" "$work/$1/temper-out/tree" "$references/$1"/{"$best",clang-thin,clang-o2} |
+        xargs | awk -v best="$best" '{ printf "%s | %.3fx | %.3fx | %.3fx", best, $2, $4, $4 / $3 }'
+}
 
 (($#)) || set -- "${CORPUS_PROJECTS[@]}"
-echo "| Project | Winner | Speed-up | Best stock recipe | Text | Builds | Time |"
-echo "|---|---|---|---|---|---|---|"
+echo "| Project | Winner | Over the build as typed | Builds | Time | Best stock recipe | Over that" \
+    "| Over clang -O2 | PGO + ThinLTO over clang -O2 |"
+echo "|---|---|---|---|---|---|---|---|---|"
 for project; do
-    rm -rf "${work:?}/$project"
-    corpus_prepare "$project" "$work/$project"
-    (cd "$work/$project" && "$temper" optimize --goal "$GOAL" --effort "${EFFORT:-normal}" \
-        --build "$BUILD" --train "$TRAIN" --bench "$BENCH") >&2
-    jq -r --arg project "$project" "$row" "$work/$project/temper-out/report.json"
+    stock_recipes "$project" "$references/$project"
+    corpus_optimize "$project" "$work/$project" --effort "${EFFORT:-normal}"
+    report_row "$work/$project" 'winner.name, gain, .builds, seconds' "$(beside_stock "$project")"
 done

@@ -3,16 +3,16 @@
 # RECIPES chooses the recipes; the first is the yardstick.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# shellcheck source=plugin.bash
-source bench/plugin.bash
+# shellcheck source=common.bash
+source bench/common.bash
 (($#)) || set -- "${CORPUS_PROJECTS[@]}"
-read -r -a recipes <<<"${RECIPES:-pgo pgo,thin pgo,lipo pgo,thin,memops pgo,callsite,thin}"
+read -r -a recipes <<<"${RECIPES:-pgo pgo,thin pgo,lipo pgo,callsite,thin}"
 
 train() {
     cp -a "$work/source" "$work/training"
     (
         cd "$work/training"
-        temper build --instrument --compiler clang-22 --steps pgo,lipo -- sh -c "$BUILD"
+        temper build --instrument --counters plain --compiler clang-22 --steps pgo,lipo -- sh -c "$BUILD"
         temper collect --output "$work/profile" -- sh -c "$TRAIN"
     ) >"$work/training.log" 2>&1
 }

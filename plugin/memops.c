@@ -6,22 +6,26 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
-enum { WIDEST_COPY = 64, WIDEST_COMPARISON = 8, MAX_RANGES = 2 };
+enum { MAX_RANGES = 2 };
 
 /* A range must take this many calls, and a third of those that earlier ranges left. */
 enum { LEAST_CALLS = 10000 };
 
-enum operation { OPERATION_NONE, OPERATION_COPY, OPERATION_COMPARE };
+enum operation { OPERATION_NONE, OPERATION_COPY, OPERATION_ORDER, OPERATION_EQUALITY };
+
+static const unsigned widest[] = {
+    [OPERATION_COPY] = 64, [OPERATION_ORDER] = 8, [OPERATION_EQUALITY] = 16};
 
 static enum operation operation_of(LLVMValueRef instruction)
 {
     if (LLVMIsAMemCpyInst(instruction) || LLVMIsAMemMoveInst(instruction))
         return LLVMIsNull(LLVMGetOperand(instruction, 3)) ? OPERATION_COPY : OPERATION_NONE;
     LLVMValueRef callee = LLVMIsACallInst(instruction) ? ir_callee(instruction) : NULL;
-    return callee && !ir_is_musttail(instruction) &&
-                   text_matches(ir_name(callee), LIST("memcmp", "bcmp"))
-               ? OPERATION_COMPARE
-               : OPERATION_NONE;
+    if (!callee || ir_is_musttail(instruction))
+        return OPERATION_NONE;
+    return text_equal(ir_name(callee), "memcmp") ? OPERATION_ORDER
+           : text_equal(ir_name(callee), "bcmp") ? OPERATION_EQUALITY
+                                                 : OPERATION_NONE;
 }
 
 static LLVMValueRef build_tail(LLVMBuilderRef builder, LLVMValueRef call, unsigned operand,
@@ -69,7 +73,7 @@ static LLVMValueRef build_comparison(LLVMBuilderRef builder, LLVMValueRef call, 
         heads[i] = build_load(builder, type, LLVMGetOperand(call, i));
         tails[i] = build_load(builder, type, build_tail(builder, call, i, width));
     }
-    if (text_equal(ir_name(ir_callee(call)), "bcmp")) {
+    if (operation_of(call) == OPERATION_EQUALITY) {
         LLVMValueRef differ = LLVMBuildOr(builder, LLVMBuildXor(builder, heads[0], heads[1], ""),
                                           LLVMBuildXor(builder, tails[0], tails[1], ""), "");
         return LLVMBuildZExt(builder, LLVMBuildIsNotNull(builder, differ, ""), LLVMTypeOf(call),
@@ -125,7 +129,7 @@ static bool covers(unsigned width, uint64_t length)
     return length >= width && length <= 2 * width;
 }
 
-static void inline_common_ranges(LLVMValueRef call, unsigned widest)
+static void inline_common_ranges(LLVMValueRef call, enum operation operation)
 {
     struct profiled_value lengths[MAX_VALUES];
     uint64_t total;
@@ -133,7 +137,7 @@ static void inline_common_ranges(LLVMValueRef call, unsigned widest)
     for (unsigned ranges = 0; ranges < MAX_RANGES; ranges++) {
         unsigned best = 0;
         uint64_t most = 0;
-        for (unsigned width = 1; width <= widest; width *= 2) {
+        for (unsigned width = 1; width <= widest[operation]; width *= 2) {
             uint64_t calls = 0;
             for (unsigned i = 0; i < count; i++)
                 calls += covers(width, lengths[i].value) ? lengths[i].count : 0;
@@ -162,8 +166,7 @@ bool memops_inline(LLVMModuleRef module, const char *value)
         for (LLVMValueRef at = ir_first(f); at; at = ir_next(at)) {
             enum operation operation = operation_of(at);
             if (operation != OPERATION_NONE)
-                inline_common_ranges(at,
-                                     operation == OPERATION_COPY ? WIDEST_COPY : WIDEST_COMPARISON);
+                inline_common_ranges(at, operation);
         }
     }
     return true;

@@ -1,8 +1,10 @@
 # GNU awk: an interpreter with loadable extensions. Automake.
 # shellcheck disable=SC2034 # corpus.bash describes the variables.
-PACKAGE=(--patched gawk)
+PACKAGE=(gawk)
 NEEDS=(gcc make)
-BUILD="./configure -q --disable-nls --disable-dependency-tracking CFLAGS=-O2 && make -j$JOBS"
+# Debian's source has no manual, which a plain make would need.
+BUILD="./configure -q --disable-nls --disable-dependency-tracking CFLAGS=-O2 && \
+make -j$JOBS -C support && make -j$JOBS gawk && make -j$JOBS -C extension"
 BINARY=gawk
 TRAIN='./gawk -f workload/train.awk workload/train.txt'
 BENCH='./gawk -f workload/bench.awk workload/bench.txt'

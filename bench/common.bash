@@ -1,4 +1,4 @@
-# Shared by the plugin's benchmarks. Source it from the repository's root.
+# Shared by the benchmarks that build the corpus. Source it from the repository's root.
 #
 # Variants are built at once on one core, and later run so, because then whatever else slows the
 # machine slows them alike. TIMING_PREFIX, such as "nice -n -20", goes before each timing.
@@ -39,4 +39,18 @@ same_output() {
 
 text_size() {
     size -A "$1" | awk '$1 ~ /^\.text/ { sum += $2 } END { print sum }'
+}
+
+# corpus_optimize PROJECT DIR [OPTION...]: optimises a new copy of the project, timed on its held-out
+# workload.
+corpus_optimize() {
+    rm -rf "$2"
+    corpus_prepare "$1" "$2"
+    (cd "$2" && temper optimize --build "$BUILD" --train "$TRAIN" --bench "$BENCH" "${@:3}") >&2
+}
+
+# report_row DIR CELLS [CELL]: a table's row from the report in DIR. CELLS is in jq; see report.jq.
+report_row() {
+    jq -r -L bench "include \"report\"; [.project, $2] + \$ARGS.positional | row" \
+        "$1/temper-out/report.json" --args "${@:3}"
 }
