@@ -5,7 +5,8 @@
 #   lua ninja sqlite sqlite-g    a cold build, and one with unchanged IR
 #   edits edits-g                EDITS one-function edits to sqlite3.c
 #   header                       changes to Ninja's graph.h
-#   retrain                      Lua, rebuilt with the profile of another workload
+#   retrain                      Lua, rebuilt with the profile of a similar workload
+#   whole                        Lua and Ninja through their own builds, and their tests
 #
 # TIMING_PREFIX, such as "nice -n -20", goes before each measurement.
 set -euo pipefail
@@ -21,7 +22,7 @@ read -r -a prefix <<<"${TIMING_PREFIX-}"
 export PATH=$root/build:$PATH CCACHE_DIR=$work/ccache ROUNDS=1
 unset CCACHE_DISABLE
 mkdir -p "$work"
-(($#)) || set -- lua ninja sqlite edits sqlite-g edits-g header retrain
+(($#)) || set -- lua ninja sqlite edits sqlite-g edits-g header retrain whole
 
 # choose PROJECT [FLAG...]: enters the project's tree, and sets `files` and `flags`.
 choose() {
@@ -133,21 +134,63 @@ END
     cp graph.h.original src/graph.h
 }
 
-retrain() {
+# retrained STATE PROFILE: rebuilds with that profile, after a build with the first.
+retrained() {
     local temper
+    rm -rf repo
+    cp -r first-repo repo
+    cp "$2" current.profdata
+    read -r _ temper < <(ratios "$(stock)" "$(reusing)")
+    same_objects
+    clang-22 temper.out/*.o -lm -o "$2.lua"
+    row Lua "$1" "$temper" ""
+}
+
+# The similar workload is the training with other random data, and a fifth more text.
+retrain() {
+    local speed
     corpus_load lua
     # shellcheck disable=SC2086
     clang-22 $flags -fprofile-generate $files -lm -o "$BINARY"
+    sed 's/seed = 42/seed = 977/; s/70000/84000/; /^assert(results/d' workload/train.lua >similar.lua
     temper collect --output first.profdata -- sh -c "$TRAIN" &>train.log
-    temper collect --output second.profdata -- sh -c "$BENCH" &>train.log
+    temper collect --output similar.profdata -- "$BINARY" similar.lua &>train.log
+    temper merge --keep-similar first.profdata -o steady.profdata similar.profdata
     flags+=" -fprofile-use=current.profdata"
     start_cold
     cp first.profdata current.profdata
     sh -c "$(reusing)"
-    cp second.profdata current.profdata
-    read -r _ temper < <(ratios "$(stock)" "$(reusing)")
-    same_objects
-    row Lua "a new profile" "$temper" ""
+    rm -rf first-repo
+    mv repo first-repo
+    retrained "retrained" similar.profdata
+    retrained "retrained, --keep-similar" steady.profdata
+    read -r _ speed < <(ROUNDS=9 ratios ./{similar,steady}".profdata.lua similar.lua")
+    row Lua "running the latter, over the former" "$speed" 1
+}
+
+# whole PROJECT: the project's own build with -g, after an edit that moves every line, and its tests.
+whole() {
+    local tree=$work/whole-$1 compiler state
+    mkdir -p "$work/bin"
+    for compiler in clang-22 clang++-22; do
+        # shellcheck disable=SC2016 # For the script.
+        printf '#!/bin/sh\nexec temper cc $REUSE %s "$@"\n' "$(command -v "$compiler")" >"$work/bin/$compiler"
+        chmod +x "$work/bin/$compiler"
+    done
+    local -x REUSE TEMPER_REPO=$tree.repo
+    rm -rf "$TEMPER_REPO"
+    for state in cold stock warm; do
+        rm -rf "$tree"
+        corpus_prepare "$1" "$tree"
+        [[ $state == cold ]] || find "$tree/src" -regex '.*\.cc?' -exec sed -i '1i // moved' {} +
+        REUSE=$([[ $state != stock ]] || echo --no-repo)
+        PATH=$work/bin:$PATH corpus_build "$tree" clang-22 -g
+        cp "$tree/$BINARY" "$tree.$state"
+    done
+    cmp "$tree".{stock,warm}
+    temper repo stats >&2
+    (cd "$tree" && sh -c "$CHECK") &>"$tree.log"
+    echo "| $1, its own build with -g | every line moved | | | the same program as clang's; its tests pass |"
 }
 
 echo "| Program | Build | temper cc | ccache | |"
@@ -162,6 +205,7 @@ for case in "$@"; do
     edits-g) choose sqlite -g && edits "sqlite3.c -g" ;;
     header) choose ninja && header ;;
     retrain) choose lua && retrain ;;
+    whole) for project in lua ninja; do whole "$project"; done ;;
     *) echo "$0: no case '$case'" >&2 && exit 2 ;;
     esac
 done
