@@ -11,7 +11,7 @@ bool candidate_reject(struct session *session, struct candidate *candidate,
                       enum candidate_status status)
 {
     if (session->fatal || process_interrupted() || candidate == baseline_of(session) ||
-        session->options->fixed.count)
+        session->options->fixed.count || disk_is_full(session))
         return false;
     candidate->out = true;
     candidate->entry.status = status;

@@ -83,6 +83,9 @@ bool optimize(const struct optimize_options *options)
     process_catch_signals();
     if (run_stages(&session))
         return true;
+    if (disk_is_full(&session))
+        fail_hint("the disk that holds '%s' is full; with more room, the same command goes on",
+                  options->out);
     print_failed_log(&session);
     workspace_abandon(&session.workspace);
     return false;

@@ -2,11 +2,13 @@
 
 #include "base/path.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { TAIL_BYTES = 8192, TAIL_LINES = 20 };
+enum { TAIL_BYTES = 8192, TAIL_LINES = 20, NEARLY_FULL_BYTES = 256 << 10 };
 
 struct process user_command(const struct session *session, const char *command,
                             const char *log_name)
@@ -21,6 +23,28 @@ struct process user_command(const struct session *session, const char *command,
         .log = log,
         .supervised = true,
     };
+}
+
+static const char *log_tail(const char *path)
+{
+    struct buffer tail = {0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        lseek(fd, -TAIL_BYTES, SEEK_END); /* A shorter file is read from its start. */
+        buffer_read(&tail, fd);
+        close(fd);
+    }
+    return buffer_finish(&tail);
+}
+
+/* A compiler deletes what it could not finish, so a little space may be free again. */
+bool disk_is_full(const struct session *session)
+{
+    struct statvfs disk;
+    return strstr(failure_text(), strerror(ENOSPC)) ||
+           (session->failed_log && strstr(log_tail(session->failed_log), strerror(ENOSPC))) ||
+           (session->workspace.out && statvfs(session->workspace.out, &disk) == 0 &&
+            disk.f_blocks && disk.f_bavail * disk.f_frsize < NEARLY_FULL_BYTES);
 }
 
 bool user_command_failed(struct session *session, const struct process *process, const char *role)
@@ -45,14 +69,9 @@ bool user_command_failed(struct session *session, const struct process *process,
 
 void print_failed_log(const struct session *session)
 {
-    int fd = session->failed_log ? open(session->failed_log, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
+    if (!session->failed_log)
         return;
-    struct buffer tail = {0};
-    lseek(fd, -TAIL_BYTES, SEEK_END); /* A shorter file is read from its start. */
-    buffer_read(&tail, fd);
-    close(fd);
-    struct strings lines = strings_split(buffer_finish(&tail), "\r\n");
+    struct strings lines = strings_split(log_tail(session->failed_log), "\r\n");
     for (size_t i = lines.count > TAIL_LINES ? lines.count - TAIL_LINES : 0; i < lines.count; i++)
         fprintf(stderr, "  | %s\n", lines.at[i]);
 }

@@ -59,6 +59,9 @@ struct process user_command(const struct session *session, const char *command,
 /* Records that a user_command() has failed. `role` is "build", "training"... Returns false. */
 bool user_command_failed(struct session *session, const struct process *process, const char *role);
 
+/* Whether that is the likely cause of the last failure. */
+bool disk_is_full(const struct session *session);
+
 /* Prints the last lines of `session->failed_log`, if there is one. */
 void print_failed_log(const struct session *session);
 

@@ -135,6 +135,7 @@ static bool run_build(struct session *session, const struct recipe *recipe,
     }
     struct process process = user_command(session, session->options->build, build->slot);
     process.deadline = session->deadline;
+    process.env = LIST("CCACHE_DISABLE=1"); /* The baseline's cost is that of a whole build. */
     double saved_before = seconds_saved(session);
     bool ok = slot_start(&session->workspace, build->slot) &&
               (recipe->count ? run_staged_build(session, recipe, training, materials, &process,

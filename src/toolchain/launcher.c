@@ -14,6 +14,7 @@
 #include "toolchain/rewrite.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -181,6 +182,14 @@ static bool is_rejected_as_typed(const struct launch *launch, struct attempt *ve
     return verdict->status != 0;
 }
 
+/* The typed command needs less room, so it might pass, and a full disk would choose the code. */
+static bool ran_out_of_room(struct attempt *result)
+{
+    const char *messages = buffer_text(&result->messages);
+    return strstr(messages, strerror(ENOSPC)) || strstr(messages, strerror(EDQUOT)) ||
+           strstr(messages, strsignal(SIGBUS)); /* lld writes through a mapping. */
+}
+
 static int recover(const struct launch *launch, const struct attempt *first)
 {
     const struct cmdline *cmdline = &launch->cmdline;
@@ -253,5 +262,6 @@ int launcher_run(const char *const *argv)
     struct attempt first = attempt_staged(&launch, 0);
     if (first.status == 0)
         return conclude_staged(&launch, &first);
-    return first.interrupted ? conclude(&first) : recover(&launch, &first);
+    return first.interrupted || ran_out_of_room(&first) ? conclude(&first)
+                                                        : recover(&launch, &first);
 }
