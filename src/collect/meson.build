@@ -1,1 +1,1 @@
-sources += files('collect.c', 'family.c', 'spool.c', 'throttle.c', 'writers.c', '../toolchain/runtime.c')
+sources += files('collect.c', 'family.c', 'spool.c', 'throttle.c', 'writers.c')

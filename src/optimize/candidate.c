@@ -1,10 +1,10 @@
 #include "optimize/candidate.h"
 
+#include "base/elf.h"
 #include "base/path.h"
 #include "base/units.h"
 #include "optimize/progress.h"
 #include "optimize/stages.h"
-#include "toolchain/elf_file.h"
 #include "toolchain/intercept.h"
 
 bool candidate_reject(struct session *session, struct candidate *candidate,

@@ -1,10 +1,10 @@
 #include "optimize/inspect.h"
 
+#include "base/elf.h"
 #include "base/folder.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "toolchain/elf_file.h"
 #include "toolchain/runtime.h"
 
 #include <fcntl.h>

@@ -4,11 +4,11 @@
  * done that spare header becomes PT_GNU_STACK again. */
 #include "toolchain/bolt.h"
 
+#include "base/elf.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "toolchain/elf_file.h"
 
 #include <fcntl.h>
 #include <stdio.h>

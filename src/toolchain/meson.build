@@ -3,7 +3,6 @@ sources += files(
   'census.c',
   'cmdline.c',
   'compiler.c',
-  'elf_file.c',
   'fields.c',
   'gcov.c',
   'handover.c',
@@ -12,6 +11,7 @@ sources += files(
   'launcher.c',
   'repository.c',
   'rewrite.c',
+  'runtime.c',
   'stage.c',
 )
 subdir('plugin')

@@ -1,7 +1,7 @@
 #include "toolchain/runtime.h"
 
+#include "base/elf.h"
 #include "base/path.h"
-#include "toolchain/elf_file.h"
 
 #include <fcntl.h>
 

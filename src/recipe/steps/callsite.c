@@ -44,6 +44,7 @@ static bool trained(const struct step_context *context)
     ok = ok && profile_write(&profile, context->profile, &options) &&
          callsite_plan_write(plan_path(context), &plan);
     profile_free(&profile);
+    callsite_plan_free(&plan);
     return ok;
 }
 
