@@ -175,7 +175,8 @@ static bool climb(struct session *session, struct candidate **leader)
     return true;
 }
 
-/* Climbs from each compiler's best plain recipe, if that is within reach of the best of all. */
+/* Climbs from each compiler's best plain recipe, if that is within reach of the best of all, or may
+ * only seem to be behind. */
 static bool climb_each_compiler(struct session *session, const candidate_list *plain,
                                 struct candidate **leader)
 {
@@ -184,7 +185,8 @@ static bool climb_each_compiler(struct session *session, const candidate_list *p
     *leader = NULL;
     for (size_t i = 0; i < session->compilers.count; i++) {
         struct candidate *top = fastest(plain, NULL, &session->compilers.at[i]);
-        if (!top || top->entry.speedup.value * REACH < best_plain)
+        if (!top ||
+            (top->entry.speedup.value * REACH < best_plain && top->entry.speedup.high < best_plain))
             continue;
         if (!climb(session, &top))
             return false;

@@ -1,6 +1,7 @@
 #include "toolchain/intercept.h"
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/path.h"
 #include "toolchain/handover.h"
 
@@ -90,15 +91,17 @@ bool intercept_build(const char *folder, const struct stage *stage, struct proce
                      struct journal *journal)
 {
     struct strings env = intercept_environment(folder);
-    /* Programs that the build itself runs are no training. */
-    strings_extend(&env, LIST("LLVM_PROFILE_FILE=/dev/null", "GCOV_PREFIX=/dev/null",
-                              "GCOV_ERROR_FILE=/dev/null"));
+    /* Programs that the build itself runs are no training. gcc's complain if they cannot write
+     * their counts, and Tcl's exec takes any complaint for a failure. */
+    const char *discarded = path_join(folder, "discarded");
+    strings_extend(&env, LIST("LLVM_PROFILE_FILE=/dev/null", "GCOV_ERROR_FILE=/dev/null",
+                              text_format("GCOV_PREFIX=%s", discarded)));
     build->env = env.at;
     if (!journal_open(folder))
         return false;
     bool built = process_run(build);
-    return journal_close(folder) && journal_read(folder, journal) && built &&
-           handover(folder, stage, journal);
+    return journal_close(folder) && journal_read(folder, journal) && folder_remove(discarded) &&
+           built && handover(folder, stage, journal);
 }
 
 bool intercept_compiled_any(const struct journal *journal)

@@ -102,3 +102,12 @@ load ../project
     run -0 temper optimize --build make --train './run 20000' --steps pgo
     equals "$(temper-out/tree/run)" clang
 }
+
+@test "programs that the build runs say nothing that they would not say as typed" {
+    for compiler in clang-22 gcc; do
+        enter_project make "$BATS_TEST_TMPDIR/$compiler"
+        run -0 temper build --instrument --compiler "$compiler" -- sh -c 'make && ./app 9 2>errors'
+        equals "$(cat errors)" ""
+        equals "$(find . -name '*.gcda' -o -name '*.profraw')" ""
+    done
+}
