@@ -3,6 +3,8 @@
 
 #include "recipe/recipe.h"
 
+enum goal { GOAL_SPEED, GOAL_SIZE, GOAL_BUILD_TIME };
+
 struct optimize_options {
     const char *build, *train; /* shell commands */
     const char *bench, *check; /* shell commands, or NULL */

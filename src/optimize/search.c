@@ -128,7 +128,7 @@ static struct candidate *fastest(const candidate_list *list, const struct candid
 static bool is_wanted(const struct session *session, const struct step *step)
 {
     const struct optimize_options *options = session->options;
-    return step->searched && step->goal == options->goal && options->effort >= step->effort &&
+    return step->searched && options->effort >= step->effort &&
            (!step->needs_permission || strings_has(&options->allowed, step->name));
 }
 
@@ -273,24 +273,44 @@ static const char *const *ladder(const struct optimize_options *options)
     return options->effort == EFFORT_QUICK ? quick_size : size;
 }
 
+/* Times the candidate only if it saves more than the best so far; `*saves` tells. */
+static bool weigh(struct session *session, struct candidate *candidate, bool *saves)
+{
+    *saves = cost(session, candidate) < cost(session, cheapest(session));
+    if (!*saves)
+        candidate->entry.reason = "it saves no more than the best so far";
+    return !*saves || timing_race(session, &candidate, 1);
+}
+
+/* A milder setting saves less, so the first that is fast enough, or saves nothing, is the last. */
+static bool descend(struct session *session, const struct compiler *compiler)
+{
+    bool saves = true;
+    for (const char *const *rung = ladder(session->options); *rung && saves; rung++) {
+        struct candidate *candidate;
+        if (!try_steps(session, compiler, *rung, &candidate) ||
+            (candidate && !weigh(session, candidate, &saves)))
+            return false;
+        if (candidate == cheapest(session))
+            break;
+    }
+    return true;
+}
+
 static bool search_ladder(struct session *session, struct candidate **leader)
 {
-    for (size_t i = 0; i < session->compilers.count; i++) {
-        for (const char *const *rung = ladder(session->options); *rung; rung++) {
-            struct candidate *candidate;
-            if (!try_steps(session, &session->compilers.at[i], *rung, &candidate))
-                return false;
-            if (!candidate)
-                continue;
-            if (cost(session, candidate) >= cost(session, cheapest(session))) {
-                candidate->entry.reason = "it saves no more than the best so far";
-                break; /* Milder settings save less still. */
-            }
-            if (!timing_race(session, &candidate, 1))
-                return false;
-            if (!candidate->out && is_fast_enough(session, candidate->entry.speedup))
-                break;
-        }
+    for (size_t i = 0; i < session->compilers.count; i++)
+        if (!descend(session, &session->compilers.at[i]))
+            return false;
+    const struct strings *allowed = &session->options->allowed;
+    for (size_t i = 0; i < allowed->count && cheapest(session)->recipe.count; i++) {
+        struct recipe recipe = cheapest(session)->recipe;
+        struct candidate *candidate;
+        bool saves;
+        recipe_add(&recipe, step_find(allowed->at[i]), 0);
+        if (!try_recipe(session, &recipe, &candidate) ||
+            (candidate && !weigh(session, candidate, &saves)))
+            return false;
     }
     *leader = cheapest(session);
     return true;

@@ -49,9 +49,9 @@ static struct recipe surveyors(const struct session *session, const struct compi
     const struct optimize_options *options = session->options;
     struct recipe wanted = {.compiler = *compiler};
     for (const struct step *const *step = steps; *step; step++) {
-        bool possible = options->fixed.count
-                            ? recipe_has(&options->fixed, *step)
-                            : (*step)->searched && options->effort >= (*step)->effort;
+        bool possible = options->fixed.count ? recipe_has(&options->fixed, *step)
+                                             : options->goal == GOAL_SPEED && (*step)->searched &&
+                                                   options->effort >= (*step)->effort;
         if ((*step)->survey && possible && step_available(*step, compiler))
             recipe_add(&wanted, *step, 0);
     }

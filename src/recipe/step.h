@@ -21,7 +21,6 @@ enum step_training {
     TRAINING_FILES, /* the programs write into `gathered` */
 };
 
-enum goal { GOAL_SPEED, GOAL_SIZE, GOAL_BUILD_TIME };
 enum effort { EFFORT_QUICK, EFFORT_NORMAL, EFFORT_MAX };
 
 /* What a step's functions work with. Paths are absolute. */
@@ -48,9 +47,8 @@ struct step {
     bool needs_permission;    /* changes where or how a program can run: only under --allow */
     const char *const *needs; /* the recipe must have one of these steps; NULL-ended, or NULL */
 
-    /* An extra step is tried on the leading recipe for this goal, from this effort on. */
+    /* The search for speed tries the step on the leading recipe, from this effort on. */
     bool searched;
-    enum goal goal;
     enum effort effort;
 
     enum step_training training;

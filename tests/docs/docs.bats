@@ -95,6 +95,9 @@ script() {
 }
 
 @test "docs/repository.md" {
+    optimized
+    mkdir profiles
+    tee profiles/1.profdata app.profdata <temper-out/recipe/profile.profdata >/dev/null
     MAKEFLAGS=--always-make run_page docs/repository.md
     [[ -d $XDG_CACHE_HOME/temper/repo ]]
 }

@@ -10,7 +10,7 @@ winner() {
 
 # A benchmark that is quick if the shell test $1 holds.
 quick_if() {
-    echo "if $1; then true; else sleep 0.1; fi"
+    echo "if $1; then true; else sleep 0.03; fi"
 }
 
 @test "the baseline wins unless a candidate is clearly faster, and its recipe is the build as typed" {
@@ -49,10 +49,10 @@ quick_if() {
 }
 
 # bats test_tags=slow
-@test "--goal size returns smaller code" {
+@test "--goal size returns smaller code, and tries what is allowed" {
     enter_project make
-    run -0 optimize --goal size --effort quick --bench "$(quick_if './app | grep -q clang')"
-    contains "$(winner)" size=
+    run -0 optimize --goal size --effort quick --allow no-pie --bench "$(quick_if './app | grep -q clang')"
+    equals "$(winner)" "clang-22 no-pie,os,pgo,full,size=100"
     [[ $(report '.candidates[1].text_bytes < .candidates[0].text_bytes') == true ]]
 }
 
@@ -62,7 +62,7 @@ quick_if() {
     # The typed build is made costly, and the first rung too slow.
     run -0 temper optimize --goal build-time --effort quick --train './app 20000' \
         --build 'make && if ./app | grep -q gcc; then timeout 3 md5sum /dev/zero || true; fi' \
-        --bench "$(quick_if './app | grep -q clang')"'; ! grep -qa cold=75 ../bin/stage || sleep 0.2'
+        --bench "$(quick_if './app | grep -q clang')"'; ! grep -qa cold=75 ../bin/stage || sleep 0.06'
     equals "$(winner)" "clang-22 pgo,cold=50"
     [[ ! -e temper-out/repo ]]
 }
@@ -70,7 +70,7 @@ quick_if() {
 # bats test_tags=slow
 @test "a step that gains stays, and one that changes no code is not timed" {
     enter_project make
-    run -0 optimize --compiler clang-22 --bench "$(quick_if 'readelf -S app | grep -q note.bolt')"
+    run -0 optimize --compiler clang-22 --bench 'grep -qa note.bolt app || sleep 0.02'
     contains "$(winner)" bolt
     contains "$(report '.candidates[] | select(.steps[-1] == "memops") | .reason')" "the same code as"
 }
