@@ -31,7 +31,7 @@ store() {
 echo "| Command | Input | Peer | temper, ms | Peer, ms | Speed-up |"
 echo "|---|---|---|--:|--:|--:|"
 for runs in 10 200; do
-    row "$runs runs a side" "hyperfine -N --runs $runs true true" "temper compare --runs $runs true true"
+    row "$runs runs a side" "hyperfine -N --warmup 1 --runs $runs true true" "temper compare --runs $runs true true"
 done
 for count in 5 300; do
     store "$count"
