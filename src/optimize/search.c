@@ -108,9 +108,8 @@ static bool build_plain_recipes(struct session *session, candidate_list *built)
     return true;
 }
 
-/* The fastest of the list that is still in, other than `except`; NULL if there
- * is none. With `compiler`, only among that compiler's. Of two that are about equal, the earlier is
- * the simpler. */
+/* The fastest of the list that is still in, other than `except`; NULL if there is none. With
+ * `compiler`, only among that compiler's. Of two that are about equal, the earlier is simpler. */
 static struct candidate *fastest(const candidate_list *list, const struct candidate *except,
                                  const struct compiler *compiler)
 {
@@ -142,7 +141,7 @@ static bool is_promising(struct ratio speedup)
 static bool challenge(struct session *session, struct candidate **leader,
                       struct candidate *challenger)
 {
-    if (challenger->text_digest == (*leader)->text_digest) {
+    if (challenger->entry.text_bytes && challenger->text_digest == (*leader)->text_digest) {
         challenger->entry.reason = text_format("the same code as %s", (*leader)->entry.name);
         return true;
     }
