@@ -21,6 +21,11 @@ need_vectors() {
     [[ -d $VECTORS ]] || skip "no ../shared/vectors"
 }
 
+# Root without its capabilities meets file modes as any user does.
+unprivileged() {
+    if ((EUID)); then "$@"; else setpriv --bounding-set=-all --inh-caps=-all "$@"; fi
+}
+
 # Fails unless text $1 contains $2.
 contains() {
     [[ $1 == *"$2"* ]] || {

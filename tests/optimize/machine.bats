@@ -2,11 +2,6 @@
 load ../common
 load ../project
 
-# Root without its capabilities meets file modes as any user does.
-unprivileged() {
-    if ((EUID)); then "$@"; else setpriv --bounding-set=-all --inh-caps=-all "$@"; fi
-}
-
 # bats test_tags=slow
 @test "a disk that fills up at any stage stops the run, which goes on when there is room" {
     enter_project make

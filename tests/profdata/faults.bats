@@ -35,11 +35,6 @@ each_refused() {
     done
 }
 
-# Runs a command without root's right to ignore permissions.
-unprivileged() {
-    if ((EUID)); then "$@"; else setpriv --bounding-set=-all --inh-caps=-all "$@"; fi
-}
-
 @test "a full disk or a limit on file size keeps the old output" {
     each_refused /dev/full "No space left on device"
     mkdir folder && echo old >folder/out
