@@ -161,10 +161,8 @@ has_the_loop() {
 }
 
 @test "recording needs no privilege" {
-    local drop=()
-    ((EUID)) || drop=(setpriv --bounding-set=-all --inh-caps=-all)
-    "${drop[@]}" perf record -q -N -e cpu-clock:u -o - true >/dev/null 2>&1 || skip "only root may sample"
-    "${drop[@]}" temper sample --binary lines --output out --format text --rate 20000 -- ./lines $TURNS
+    unprivileged perf record -q -N -e cpu-clock:u -o - true >/dev/null 2>&1 || skip "only root may sample"
+    unprivileged temper sample --binary lines --output out --format text --rate 20000 -- ./lines $TURNS
     has_the_loop out
 }
 
