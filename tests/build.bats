@@ -46,6 +46,15 @@ write_recipe() {
     run -2 temper build --counters plain --profile ../app.profdata -- make
 }
 
+@test "slim objects hold only bitcode" {
+    enter_project make
+    train_in_place
+    run -0 temper build --profile ../app.profdata --steps pgo,thin,slim -- make
+    equals "$(ar p libshapes.a walk.o | head -c 2)" BC
+    made_by_clang app
+    ./app 10
+}
+
 @test "a function that is gone no longer matches" {
     enter_project make
     train_in_place

@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "cli/args.h"
 #include "recipe/in_place.h"
 
@@ -14,8 +15,11 @@ static int run(const struct args *args)
         .min_match = args_percent(args, "min-match", 0),
         .command = args->operands.at,
     };
-    if ((options.instrument || options.profile) + options.for_sampling + (options.recipe != NULL) !=
-        1)
+    if (args_value(args, "parsed"))
+        options.parsed = path_absolute(args_value(args, "parsed"));
+    int modes =
+        (options.instrument || options.profile) + options.for_sampling + (options.recipe != NULL);
+    if (modes != 1 && (modes || !options.parsed || options.steps || options.min_match > 0))
         usage_error(args, "give one of --instrument, --for-sampling, --profile and --recipe");
     if (options.recipe && options.steps)
         usage_error(args, "--steps does not go with --recipe, which has its own");
@@ -35,7 +39,8 @@ const struct command build_command = {
     .usage = "--instrument [--profile FILE] [OPTIONS] -- COMMAND...\n"
              "--for-sampling [OPTIONS] -- COMMAND...\n"
              "--profile FILE [OPTIONS] -- COMMAND...\n"
-             "--recipe DIR [OPTIONS] -- COMMAND...",
+             "--recipe DIR [OPTIONS] -- COMMAND...\n"
+             "--parsed DIR [--compiler CC] -- COMMAND...",
     .description =
         "Runs a project's own build command in the current folder, with the compilers on\n"
         "PATH redirected. To train elsewhere, build with --instrument or --for-sampling,\n"
@@ -55,6 +60,7 @@ const struct command build_command = {
             {"min-match", "PERCENT", "fail if less of the profile still matches the code", NULL},
             {"compiler", "CC", "the compiler to use (default: the newest clang)", NULL},
             {"steps", "LIST", "the steps, such as pgo,thin (default: only the profile)", NULL},
+            {"parsed", "DIR", "share parsed sources between stages; alone, build as typed", NULL},
             {0},
         },
     .wraps_command = true,

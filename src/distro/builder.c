@@ -13,6 +13,11 @@ const char *build_folder(const struct workspace *workspace, const char *role,
     return text_format("%s/work/%s/%s", workspace->folder, role, source->label);
 }
 
+const char *parsed_folder(const struct workspace *workspace)
+{
+    return path_join(workspace->folder, "work/parsed");
+}
+
 static void add_options(struct strings *list, const struct strings *options, const char *root)
 {
     for (size_t i = 0; i < options->count; i++)

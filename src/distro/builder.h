@@ -33,6 +33,8 @@ struct build {
  * functions in a profile may hold the path. */
 const char *build_folder(const struct workspace *workspace, const char *role,
                          const struct source *source);
+/* Where the toolchain's stages keep parsed sources until the run has ended. */
+const char *parsed_folder(const struct workspace *workspace);
 
 /* Leaves the packages in the job's folder. */
 bool build_package(const struct job *job, const struct build *build);

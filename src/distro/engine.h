@@ -31,7 +31,7 @@ struct training {
     const char *name;
     const char *toolchain; /* the name of the stage that built it */
     const struct step *step;
-    struct lesson *lessons; /* one for each of the plan's training packages */
+    struct lesson *lessons; /* one for each package that trains the step */
     size_t count;
 };
 

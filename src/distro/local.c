@@ -37,6 +37,21 @@ static struct build toolchain_build(const struct run *run, const struct toolchai
     return build;
 }
 
+/* The stages compile the same sources in the same place, so one parse can serve them all. */
+static void share_parsed_sources(const struct run *run, struct build *build)
+{
+    const struct compiler *compiler = &run->plan.recipe.compiler;
+    if (build->source->conditionals || compiler->kind != COMPILER_CLANG)
+        return;
+    struct strings command = {0};
+    strings_extend(&command,
+                   LIST(path_self(), "build", "--parsed",
+                        path_join(parsed_folder(&run->workspace), build->source->digest)));
+    strings_extend(&command,
+                   build->wrapper ? build->wrapper + 2 : LIST("--compiler", compiler->cc, "--"));
+    build->wrapper = command.at;
+}
+
 /* Each package can find those before it in the stage's root. */
 static bool build_toolchain(const struct run *run, const struct toolchain_stage *stage,
                             struct product *product)
@@ -50,6 +65,7 @@ static bool build_toolchain(const struct run *run, const struct toolchain_stage 
         if (!job_open(&job, &run->workspace, stage->name, source->label,
                       job_inputs(job_inputs(inputs, stage->after), product)))
             return false;
+        share_parsed_sources(run, &build);
         if (!job_is_over(&job) &&
             !((i == 0 || root_unpack(run, stage->name, product)) && job_begin(&job, "building") &&
               build_package(&job, &build) && job_finish(&job)))

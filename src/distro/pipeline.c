@@ -2,6 +2,7 @@
  * with it, and merge their profiles. Then build it optimised, and time it. */
 #include "distro/pipeline.h"
 
+#include "base/folder.h"
 #include "base/path.h"
 #include "distro/builder.h"
 #include "distro/merge_package.h"
@@ -82,10 +83,10 @@ static bool train(const struct run *run, const struct step *step, struct summary
         .toolchain = stage.name,
         .step = step,
         .lessons = forever_alloc(run->plan.training.count * sizeof *training.lessons),
-        .count = run->plan.training.count,
     };
-    for (size_t i = 0; i < training.count; i++)
-        training.lessons[i].source = &run->plan.training.at[i];
+    for (size_t i = 0; i < run->plan.training.count; i++)
+        if (source_trains(&run->plan.training.at[i], step))
+            training.lessons[training.count++].source = &run->plan.training.at[i];
     struct product toolchain = {0};
     if (!engine_of(run)->build_toolchain(run, &stage, &toolchain) ||
         !engine_of(run)->train(run, &toolchain, &training) ||
@@ -139,7 +140,7 @@ static bool run_stages(const struct run *run)
         return false;
     if (run->workspace.dry)
         return true;
-    if (!summary_publish(run, &summary))
+    if (!folder_remove(parsed_folder(&run->workspace)) || !summary_publish(run, &summary))
         return false;
     for (size_t i = 0; i < summary.timings.count; i++)
         if (summary.timings.at[i].failure)

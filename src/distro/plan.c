@@ -57,7 +57,9 @@ static bool read_option(struct source *source, const char *key, const char *word
     size_t name = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
     if (weight && text_equal(key, "train"))
         return parse_up_to(weight, MAX_WEIGHT, &source->weight);
-    if (text_equal(word, "conditionals=no") && text_equal(key, "toolchain"))
+    if (text_starts(word, "skip=") && text_equal(key, "train") && !source->skipped)
+        source->skipped = text_after(word, "skip=");
+    else if (text_equal(word, "conditionals=no") && text_equal(key, "toolchain"))
         source->conditionals = false;
     else if (name && word[name] == '=')
         strings_add(&source->env, word);
@@ -224,6 +226,26 @@ static bool check_steps(struct plan *plan)
     return true;
 }
 
+bool source_trains(const struct source *source, const struct step *step)
+{
+    return !source->skipped || !text_equal(source->skipped, step->name);
+}
+
+static bool check_skips(const struct plan *plan)
+{
+    size_t skipping = 0, named = 0;
+    for (size_t i = 0; i < plan->training.count; i++)
+        named += plan->training.at[i].skipped != NULL;
+    for (size_t i = 0; i < plan->trainings.count; i++) {
+        size_t before = skipping;
+        for (size_t j = 0; j < plan->training.count; j++)
+            skipping += !source_trains(&plan->training.at[j], plan->trainings.at[i]);
+        if (skipping - before == plan->training.count)
+            return fail("every training package skips '%s'", plan->trainings.at[i]->name);
+    }
+    return skipping == named || fail("'skip=' must name one of its steps that needs training");
+}
+
 static bool find_compiler(struct plan *plan)
 {
     struct compiler *compiler = &plan->recipe.compiler;
@@ -280,6 +302,7 @@ bool plan_read(const char *path, struct plan *plan)
                                 text_replace(path_name(plan->cc.at[0]), "clang", "clang++")));
     return (check_whole(plan) || blame(&settings, NULL)) &&
            (check_steps(plan) || blame(&settings, "steps")) &&
+           (check_skips(plan) || blame(&settings, NULL)) &&
            (plan->copr || !plan_uses_temper_build(plan) ||
             ((find_compiler(plan) || blame(&settings, "compiler")) &&
              (recipe_check(&plan->recipe) || blame(&settings, "steps"))));

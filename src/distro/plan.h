@@ -30,6 +30,8 @@ bool plan_read(const char *path, struct plan *plan);
 
 /* Whether the toolchain's compiler is clang, for which distributions have other flags. */
 bool plan_trains_clang(const struct plan *plan);
+/* Whether a training package takes part in the step's training. */
+bool source_trains(const struct source *source, const struct step *step);
 /* Whether `temper build` builds any of the toolchain. */
 bool plan_uses_temper_build(const struct plan *plan);
 /* The C++ compiler and its arguments as one text; "" if there is none. */

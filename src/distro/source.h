@@ -26,6 +26,7 @@ struct source {
 
     /* From the plan. */
     uint64_t weight;
+    const char *skipped;           /* the step that it does not train, or NULL */
     struct strings env, arguments; /* for the build tool */
 };
 

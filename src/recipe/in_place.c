@@ -150,6 +150,7 @@ static bool set_up_stage(struct job *job)
             return false;
         recipe_survey(&whole, context, &job->stage);
     }
+    job->stage.parsed = job->options->parsed;
     job->built.objects = built_objects_hash(&job->stage, context);
     if (!context->training && recipe_step_of(&job->recipe, ROLE_PROFILE))
         match_prepare(&job->recipe, &job->stage);
@@ -203,22 +204,40 @@ static bool run_stage(struct job *job, struct process *build)
            (job->built.goes_on || intercept_compiled_any(&journal)) && summarise(job, &journal);
 }
 
+static bool run_as_typed(const struct job *job, struct process *build)
+{
+    struct stage stage = {.root = path_folder(job->state), .parsed = job->options->parsed};
+    const char *bin = path_join(job->state, "as-typed"), *compiler = job->options->compiler;
+    if (!(compiler ? compiler_find(compiler, &stage.compiler) : compiler_default(&stage.compiler)))
+        return false;
+    build->env = intercept_environment(bin).at;
+    return folder_renew(bin) && intercept_install(bin, &stage) && process_run(build);
+}
+
+static bool is_as_typed(const struct in_place_options *options)
+{
+    return !options->instrument && !options->for_sampling && !options->profile && !options->recipe;
+}
+
 bool build_in_place(const struct in_place_options *options, int *status)
 {
     struct job job = {.options = options, .state = path_absolute(IN_PLACE_FOLDER)};
     struct process build = {.argv = options->command, .supervised = true};
     job.bin = path_join(job.state, "bin");
-    if (!(options->recipe ? recipe_read(options->recipe, options->compiler, &job.recipe)
-                          : compose_recipe(&job)) ||
-        !recipe_check(&job.recipe))
+    bool as_typed = is_as_typed(options), ok;
+    if (!as_typed &&
+        !((options->recipe ? recipe_read(options->recipe, options->compiler, &job.recipe)
+                           : compose_recipe(&job)) &&
+          recipe_check(&job.recipe)))
         return false;
-    bool ok;
-    if (job.recipe.count == 0) {
+    if (options->parsed && !folder_make(options->parsed))
+        return false;
+    if (job.recipe.count == 0 && !as_typed) {
         note("the recipe is the build as typed");
         ok = process_run(&build);
     } else {
         int lock = folder_claim(job.state, NULL);
-        ok = lock >= 0 && run_stage(&job, &build);
+        ok = lock >= 0 && (as_typed ? run_as_typed(&job, &build) : run_stage(&job, &build));
         if (lock >= 0)
             close(lock);
     }

@@ -10,6 +10,7 @@ struct in_place_options {
     bool instrument, for_sampling;
     bool plain_counters;          /* rather than atomic ones */
     const char *profile, *recipe; /* paths, or NULL */
+    const char *parsed;           /* a folder, or NULL */
     const char *compiler, *steps; /* as typed, or NULL */
     double min_match;             /* percent */
     const char *const *command;

@@ -19,4 +19,5 @@ sources += files(
   'steps/pgo.c',
   'steps/sample.c',
   'steps/size.c',
+  'steps/slim.c',
 )

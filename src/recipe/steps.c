@@ -7,7 +7,8 @@
 
 extern const struct step interposable_step, native_step, no_interposition_step, no_pie_step,
     o3_step, os_step, pgo_step, fe_pgo_step, sample_step, callsite_step, thin_step, full_step,
-    lipo_step, size_step, cold_step, memops_step, cs_step, allocator_step, static_step, bolt_step;
+    slim_step, lipo_step, size_step, cold_step, memops_step, cs_step, allocator_step, static_step,
+    bolt_step;
 
 const struct step *const steps[] = {
     /* These change the code that gets instrumented, so a profile depends on them. */
@@ -25,6 +26,7 @@ const struct step *const steps[] = {
 
     &thin_step,
     &full_step,
+    &slim_step,
     &lipo_step,
 
     &size_step,

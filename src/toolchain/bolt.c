@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { SPARE_ALIGNMENT = 8 }; /* Other notes are aligned to 4, or have PT_GNU_PROPERTY too. */
@@ -83,6 +84,23 @@ static bool survives_strip(const char *path)
     return ok || fail("strip would break it");
 }
 
+/* BOLT's tools say much when all goes well, so only the last line of a failure is shown. */
+static bool run_bolt(const char *const *command)
+{
+    int log = memfd_create("bolt", MFD_CLOEXEC);
+    struct process bolt = {.argv = command, .stdout_fd = log, .stderr_fd = log};
+    struct buffer said = {0};
+    bool ok = process_run(&bolt);
+    if (!ok && lseek(log, 0, SEEK_SET) == 0 && buffer_read(&said, log)) {
+        struct strings lines = strings_split(buffer_text(&said), "\n");
+        if (lines.count)
+            fail("%s: %s", text_format("%s", failure_text()), lines.at[lines.count - 1]);
+    }
+    buffer_free(&said);
+    close(log);
+    return ok;
+}
+
 bool bolt_rewrite(const struct stage *stage, const char *path, bool debug_info)
 {
     const char *rewritten = text_format("%s.bolt", path);
@@ -100,8 +118,7 @@ bool bolt_rewrite(const struct stage *stage, const char *path, bool debug_info)
                                       debug_info ? "-update-debug-sections" : NULL));
     else
         return true;
-    struct process bolt = {.argv = command.at, .log = "/dev/null"};
-    bool ok = process_run(&bolt) &&
+    bool ok = run_bolt(command.at) &&
               (stage->bolt_gathered ||
                (restore_stack_header(path, rewritten) && survives_strip(rewritten))) &&
               (rename(rewritten, path) == 0 || fail("%m"));
@@ -125,8 +142,7 @@ bool bolt_merge_profiles(const struct compiler *compiler, const char *gathered,
         do
             strings_add(&command, files.at[i++]);
         while (i < files.count && text_starts(path_name(files.at[i]), merged));
-        struct process merge = {.argv = command.at, .log = "/dev/null"};
-        if (!process_run(&merge))
+        if (!run_bolt(command.at))
             return false;
     }
     return files.count || fail("no program that BOLT instrumented wrote a profile");

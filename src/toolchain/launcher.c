@@ -10,6 +10,7 @@
 #include "toolchain/bolt.h"
 #include "toolchain/census.h"
 #include "toolchain/journal.h"
+#include "toolchain/parsed.h"
 #include "toolchain/plugin/lipo.h"
 #include "toolchain/rewrite.h"
 
@@ -122,6 +123,23 @@ static struct attempt attempt(const char *const *command)
     return result;
 }
 
+static bool attempt_half(const char *const *command, struct buffer *messages)
+{
+    struct attempt result = attempt(command);
+    buffer_add(messages, result.messages.bytes, result.messages.size);
+    buffer_free(&result.messages);
+    return result.status == 0;
+}
+
+static struct attempt attempt_parsed(const struct stage *stage, const char *const *command)
+{
+    struct attempt result = {0};
+    return stage->parsed && stage->compiler.kind == COMPILER_CLANG &&
+                   parsed_compile(stage->parsed, command, attempt_half, &result.messages)
+               ? result
+               : attempt(command);
+}
+
 static struct attempt attempt_staged(const struct launch *launch, unsigned options)
 {
     const struct stage *stage = &launch->stage;
@@ -137,7 +155,7 @@ static struct attempt attempt_staged(const struct launch *launch, unsigned optio
     } else {
         strings_extend(&command, arguments.at);
     }
-    return attempt(command.at);
+    return attempt_parsed(stage, command.at);
 }
 
 static int conclude(const struct attempt *result)
@@ -224,6 +242,15 @@ static int recover(const struct launch *launch, const struct attempt *first)
     return conclude(&next);
 }
 
+static int share_parsed_sources(const struct launch *launch)
+{
+    struct strings command = typed_command(launch);
+    if (launch->cmdline.instrumented || !path_same_file(command.at[0], launch->stage.compiler.cc))
+        return run_as_typed(launch);
+    struct attempt result = attempt_parsed(&launch->stage, command.at);
+    return conclude(&result);
+}
+
 static void vary_link_order(struct launch *launch)
 {
     const char *order = getenv(LINK_ORDER_VARIABLE);
@@ -252,6 +279,8 @@ int launcher_run(const char *const *argv)
     launch.cmdline = cmdline_parse(argv + 1);
     if (!concerns_stage(&launch.cmdline))
         return run_as_typed(&launch);
+    if (stage_is_as_typed(&launch.stage))
+        return share_parsed_sources(&launch);
     const char *obstacle = rewrite_obstacle(&launch.stage, &launch.cmdline, launch.name);
     if (obstacle) {
         journal_fallback(launch.folder, launch.cmdline.sources.count, obstacle);

@@ -9,6 +9,7 @@ sources += files(
   'intercept.c',
   'journal.c',
   'launcher.c',
+  'parsed.c',
   'repository.c',
   'rewrite.c',
   'runtime.c',

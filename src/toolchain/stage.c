@@ -20,6 +20,7 @@ static const struct member {
         MEMBER(compiler.cc),   MEMBER(compiler.cxx),
         MEMBER(root),          MEMBER(bolt),
         MEMBER(bolt_gathered), MEMBER(bolt_profiles),
+        MEMBER(parsed),
 },
   lists[] = {
       MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),
@@ -69,6 +70,11 @@ bool stage_load(const char *folder, struct stage *stage)
     compiler->kind = text_starts(compiler->name, "clang") ? COMPILER_CLANG : COMPILER_GCC;
     compiler->major = (int)strtol(compiler->version, NULL, 10);
     return true;
+}
+
+bool stage_is_as_typed(const struct stage *stage)
+{
+    return stage->parsed && !stage->defaults.count && !stage->compile.count && !stage->link.count;
 }
 
 void stage_add_llvm_option(struct stage *stage, const char *option)

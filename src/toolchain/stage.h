@@ -25,11 +25,16 @@ struct stage {
 
     /* To learn which functions the build holds (see census.h): flags, or none. */
     struct strings census;
+
+    const char *parsed; /* the folder of parsed sources (see parsed.h), or NULL */
 };
 
 /* The folder of links holds the stage's file. */
 bool stage_save(const struct stage *stage, const char *folder);
 bool stage_load(const char *folder, struct stage *stage);
+
+/* Whether the stage changes no command, and is there only to share parsed sources. */
+bool stage_is_as_typed(const struct stage *stage);
 
 /* Adds `option` for LLVM's optimiser and code generator, in the compile and in an LTO link. */
 void stage_add_llvm_option(struct stage *stage, const char *option);

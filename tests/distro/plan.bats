@@ -93,11 +93,12 @@ setup() {
     cp toycc.c toycc
     debian_source lines any <<<'seq "$LINES" >a.c; gcc -c a.c -o a.o'
     dpkg-source -b lines
-    plan 'toolchain toycc' 'train lines_1.0.dsc LINES=1000' 'train lines LINES=7 weight=2' \
+    plan 'toolchain toycc' 'train lines_1.0.dsc LINES=1000 skip=bolt' 'train lines LINES=7 weight=2' \
         'steps pgo,thin,cs,bolt'
     run -0 temper distro run plan
     equals "$(report '.training[].step')" "pgo cs bolt"
     equals "$(report '.training[0].packages[].name')" "lines lines-2"
+    equals "$(report '.training[2].packages[].name')" lines-2
     equals "$(merged_calls)" 1014
     contains "$(llvm-profdata-22 show --showcs --all-functions --counts "$(report .profile)")" "[1014]"
     unpack "$(report '.toolchain[0]')" result
@@ -199,6 +200,7 @@ refuses() {
     refuses "cannot find './none.spec'" 'train none.spec'
     refuses "from 1 to 1000000" 'train large.spec weight=0'
     refuses "'heavy' is not an option" 'train large.spec heavy'
+    refuses "'skip=' must name one of its steps" 'train large.spec skip=bolt'
     refuses "quote is not closed" 'train "large.spec'
     refuses "expected a .spec" 'train toycc.c'
     refuses "only Copr" 'train distgit:zlib'
@@ -210,6 +212,9 @@ refuses() {
     refuses "line 6: expected a time above zero" 'engine copr' 'poll 0'
     refuses "the step 'thin' cannot reach 'toycc'" 'steps pgo,thin'
     refuses "the step 'bolt' needs a second training" 'steps bolt' 'engine copr' 'project a/b' 'chroot c'
+    plan 'toolchain toycc.spec' 'train small.spec skip=pgo'
+    run -1 temper distro run plan
+    contains "$output" "every training package skips 'pgo'"
     plan 'toolchain toycc.spec' 'train small.spec'
     run -1 temper distro run plan --out .
     run -1 temper distro run plan --out 'a b'

@@ -1,0 +1,99 @@
+# temper build --parsed: stages that share the front end's work.
+# needs: strace
+load common
+load project
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir 'a $# b'
+    echo '#define ANSWER 41' >'a $# b/answer.h'
+    printf '%s\n' '#include <stdio.h>' '#include "answer.h"' 'static int unused;' \
+        'int main(void) { printf("%d", ANSWER + EXTRA); }' >app.c
+}
+
+# compile FLAG...: compiles and links app.c as typed, and leaves the number of parses in $parses.
+compile() {
+    run -0 strace -fqq -s 99 -e trace=execve -o calls temper build --parsed kept -- \
+        clang-22 -O2 -I 'a $# b' "$@" -c app.c -o app.o
+    parses=$(grep -c disable-llvm-passes calls || :)
+    clang-22 app.o -o app
+}
+
+@test "a source is parsed again only when its flags or files change" {
+    compile -DEXTRA=1
+    equals "$parses $(./app)" "1 42"
+    touch app.c
+    compile -DEXTRA=1
+    equals "$parses $(./app)" "0 42"
+    compile -DEXTRA=2
+    equals "$parses $(./app)" "1 43"
+    echo '#define ANSWER 51' >'a $# b/answer.h'
+    compile -DEXTRA=2
+    equals "$parses $(./app)" "1 53"
+}
+
+@test "warnings and dependency files come back, and errors are given once" {
+    compile -DEXTRA=1 -Wall -MD
+    local first=$output
+    contains "$first" "unused variable"
+    mv app.d first.d
+    compile -DEXTRA=1 -Wall -MD
+    equals "$parses $output" "0 $first"
+    cmp app.d first.d
+    clang-22 -O2 -I 'a $# b' -DEXTRA=1 -MD -c app.c -o app.o
+    cmp app.d first.d
+    run -1 temper build --parsed kept -- clang-22 -c app.c -o app.o
+    equals "$(grep -c 'file not found' <<<"$output")" 1
+}
+
+@test "a change behind a precompiled header is noticed" {
+    echo '#include "extra.h"' >all.h
+    for extra in 1 2; do
+        echo "#define EXTRA $extra" >extra.h
+        clang-22 -O2 all.h -o all.pch
+        compile -include-pch all.pch
+        equals "$parses $(./app)" "1 4$((extra + 1))"
+    done
+}
+
+@test "a source that reads the clock or the stage is not kept" {
+    sed -i 's/EXTRA/__DATE__[10]/' app.c
+    SOURCE_DATE_EPOCH=0 compile
+    SOURCE_DATE_EPOCH=40000000 compile
+    equals "$(./app)" $((41 + 0x31))
+    printf '%s\n' '#ifdef __LLVM_INSTR_PROFILE_GENERATE' 'int counted;' '#endif' >app.c
+    temper build --parsed kept --instrument -- clang-22 -c app.c -o app.o
+    contains "$(nm app.o)" counted
+}
+
+@test "a damaged entry is made again" {
+    compile -DEXTRA=1
+    truncate -s 100 kept/*.bc
+    compile -DEXTRA=1
+    equals "$output$(./app)" 42
+    compile -DEXTRA=1
+    equals "$parses $(./app)" "1 42"
+}
+
+@test "every stage uses one parse, and makes the objects that it makes alone" {
+    enter_project make
+    local make=(make -B CC=clang-22 'CFLAGS=-O2 -g') before
+    "${make[@]}"
+    cksum ./*.o >../plain
+    temper build --parsed ../kept -- "${make[@]}"
+    cksum ./*.o | cmp - ../plain
+    before=$(state_of ../kept)
+    contains "$before" .bc
+    temper build --parsed ../kept --instrument -- "${make[@]}"
+    temper collect --output ../app.profdata -- ./app 20000
+    run -0 temper build --parsed ../kept --profile ../app.profdata -- "${make[@]}"
+    contains "$output" "100.0% of the profile's counts match"
+    equals "$(state_of ../kept)" "$before"
+    cksum ./*.o >../shared
+    temper build --profile ../app.profdata -- "${make[@]}"
+    cksum ./*.o | cmp - ../shared
+}
+
+@test "--parsed alone takes no steps" {
+    run -2 temper build --parsed kept --steps pgo -- true
+}
