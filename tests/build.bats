@@ -46,6 +46,13 @@ write_recipe() {
     run -2 temper build --counters plain --profile ../app.profdata -- make
 }
 
+@test "a child that temper inherits from the shell is not ended as a leftover" {
+    enter_project make
+    bash -c 'exec temper build --instrument -- make 2> >(cat >../said; touch ../ended)'
+    timeout 20 sh -c 'until [ -e ../ended ]; do sleep 0.1; done'
+    contains "$(<../said)" "compiled 3 sources"
+}
+
 @test "slim objects hold only bitcode" {
     enter_project make
     train_in_place

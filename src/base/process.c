@@ -30,6 +30,7 @@ static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t interrupted;
 static volatile sig_atomic_t signal_target; /* for kill(): negative for a group, 0 for nobody */
 static pid_list unsupervised;               /* temper's own running children: not leftovers */
+static pid_list inherited; /* children from before temper began, as with `> >(tee log)` */
 
 size_t pid_position(const pid_list *list, pid_t pid)
 {
@@ -108,40 +109,6 @@ static int spawn(struct process *process, int log)
     return cause;
 }
 
-bool process_start(struct process *process)
-{
-    process->status = 126;
-    process->signal = 0;
-    process->late = false;
-    int log = -1;
-    if (process->log &&
-        (log = open(process->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)) < 0)
-        return fail("cannot write '%s': %m", process->log);
-    if (process->supervised) {
-        prctl(PR_SET_CHILD_SUBREAPER, 1);
-        process_catch_signals();
-    }
-    /* If temper was started with this ignored, the kernel would drop each child's status. */
-    signal(SIGCHLD, SIG_DFL);
-    fflush(NULL);
-    int interrupted_before = interrupted;
-    int cause = spawn(process, log);
-    if (log >= 0)
-        close(log);
-    if (cause) {
-        process->status = cause == ENOENT ? 127 : 126;
-        return fail("cannot run '%s': %s", process->argv[0], strerror(cause));
-    }
-    if (!process->supervised) {
-        vec_push(&unsupervised, process->pid);
-        return true;
-    }
-    signal_target = process->log ? -process->pid : process->pid;
-    if (interrupted != interrupted_before)
-        kill(signal_target, interrupted);
-    return true;
-}
-
 /* Reaps the adopted children that have ended, and returns whether temper has any child left. */
 static bool reap_orphans(pid_t spared)
 {
@@ -163,13 +130,59 @@ static bool find_orphans(pid_list *orphans)
     for (struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         siginfo_t state;
-        if (pid > 0 && !pid_listed(&unsupervised, pid) &&
+        if (pid > 0 && !pid_listed(&unsupervised, pid) && !pid_listed(&inherited, pid) &&
             waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT) == 0)
             vec_push(orphans, pid);
     }
     if (processes)
         closedir(processes);
     return orphans->count > 0;
+}
+
+static void become_subreaper(void)
+{
+    static bool done;
+    if (!done) {
+        pid_list found = {0};
+        find_orphans(&found);
+        inherited = found;
+    }
+    done = true;
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+bool process_start(struct process *process)
+{
+    process->status = 126;
+    process->signal = 0;
+    process->late = false;
+    int log = -1;
+    if (process->log &&
+        (log = open(process->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)) < 0)
+        return fail("cannot write '%s': %m", process->log);
+    if (process->supervised) {
+        become_subreaper();
+        process_catch_signals();
+    }
+    /* If temper was started with this ignored, the kernel would drop each child's status. */
+    signal(SIGCHLD, SIG_DFL);
+    fflush(NULL);
+    int interrupted_before = interrupted;
+    int cause = spawn(process, log);
+    if (log >= 0)
+        close(log);
+    if (cause) {
+        process->status = cause == ENOENT ? 127 : 126;
+        return fail("cannot run '%s': %s", process->argv[0], strerror(cause));
+    }
+    if (!process->supervised) {
+        vec_push(&unsupervised, process->pid);
+        return true;
+    }
+    signal_target = process->log ? -process->pid : process->pid;
+    if (interrupted != interrupted_before)
+        kill(signal_target, interrupted);
+    return true;
 }
 
 /* Ending an orphan makes orphans of its children, so this goes on until none is left. */
