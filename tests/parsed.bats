@@ -56,7 +56,7 @@ compile() {
     done
 }
 
-@test "a source that reads the clock or the stage is not kept" {
+@test "a source sees a new SOURCE_DATE_EPOCH, and the macro of its stage" {
     sed -i 's/EXTRA/__DATE__[10]/' app.c
     SOURCE_DATE_EPOCH=0 compile
     SOURCE_DATE_EPOCH=40000000 compile

@@ -140,8 +140,7 @@ static bool convert_archives(const struct stage *stage)
 
 bool handover(const char *folder, const struct stage *stage, const struct journal *journal)
 {
-    /* The step `slim` only overrides the flag for fat objects, and its archives stay as they are.
-     */
+    /* A stage that names neither flag is of a clang that lacks them. */
     bool bitcode_only = (strings_has(&stage->compile, "-flto=thin") ||
                          strings_has(&stage->compile, "-flto=full")) &&
                         !strings_has(&stage->compile, "-ffat-lto-objects") &&

@@ -69,12 +69,12 @@ static const char *const unfit_options[] = {
 static const char *const tolerant_options[] = {"-Qunused-arguments", "-Wno-unknown-warning-option",
                                                "-Wno-ignored-optimization-argument", NULL};
 
-/* A source that names one of these may mean something else in the next build. */
-static const char *const changing_macros[] = {"__LLVM_INSTR_PROFILE_", "__DATE__", "__TIME__",
-                                              "__TIMESTAMP__", NULL};
+/* Profile flags define macros that start so. */
+static const char PROFILE_MACROS[] = "__LLVM_INSTR_PROFILE_";
 
-static const char *const compiler_variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
-                                                 "CCC_OVERRIDE_OPTIONS", NULL};
+static const char *const compiler_variables[] = {
+    "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH",
+    NULL};
 
 struct halves {
     struct strings front, back;
@@ -175,10 +175,8 @@ static struct strings prerequisites(const char *rule)
 static bool is_steady(const struct input *file, const struct timespec *start)
 {
     struct stat status;
-    for (const char *const *name = changing_macros; *name; name++)
-        if (memmem(file->bytes, file->size, *name, strlen(*name)))
-            return false;
-    return stat(file->path, &status) == 0 &&
+    return !memmem(file->bytes, file->size, PROFILE_MACROS, strlen(PROFILE_MACROS)) &&
+           stat(file->path, &status) == 0 &&
            (status.st_ctim.tv_sec != start->tv_sec ? status.st_ctim.tv_sec < start->tv_sec
                                                    : status.st_ctim.tv_nsec <= start->tv_nsec);
 }
