@@ -49,7 +49,7 @@ pack_llvm() {
 
 lay_out_plan() {
     local package
-    cp "$files"/llvm.{spec,cmake} .
+    cp "$files"/{llvm.spec,*.cmake} .
     cp "$PLAN" plan
     [[ -f llvm.tar ]] || pack_llvm
     while read -r package; do
@@ -90,7 +90,7 @@ cd "$WORK"
 exec 9>lock
 flock -n 9 || { echo "$0: another run is using '$PWD'" >&2 && exit 1; }
 check_space
-"$need" build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev jq
+"$need" build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev jq clang-tools-22
 lay_out_plan
 (($# == 0)) || exec temper distro run --out out --dry-run plan
 install_needs

@@ -11,6 +11,7 @@ Summary:        clang and lld for x86
 License:        Apache-2.0 WITH LLVM-exception
 Source0:        llvm.tar
 Source1:        llvm.cmake
+Source2:        headers.cmake
 AutoReqProv:    no
 
 %description
@@ -21,7 +22,7 @@ A C and C++ compiler and its linker.
 
 %build
 cmake -S llvm -B build -G Ninja -C %{SOURCE1}
-ninja -C build %{?_smp_mflags} distribution
+ninja -C build %{?_smp_mflags} -k 0 distribution
 
 %install
 DESTDIR=%{buildroot} ninja -C build install-distribution

@@ -13,47 +13,49 @@ timed() {
         (.ratio | if .low then " (\(.low | x) to \(.high | x))" else "" end) + " |"' "$name.json"
 }
 
-# record_project PROJECT DIR: builds it in DIR/tree with the plain toolchain, and writes the scripts
-# DIR/compile and DIR/link. They leave out what cannot be repeated, such as the tests of configure.
+# replay FILE TOOLCHAIN: prints the command that runs the calls in FILE. Links depend on each other.
+replay() {
+    local jobs=$JOBS
+    [[ $1 == */compile ]] || jobs=1
+    echo "TOOLCHAIN=$2 xargs -a $1 -d '\n' -n 1 -P $jobs sh -c"
+}
+
+# record_project PROJECT DIR: builds it in DIR/tree with the plain toolchain, and lists the calls in
+# DIR/compile and DIR/link. They leave out the tests of configure, whose files are gone.
 record_project() {
-    local tool kind call
+    local tool kind
     rm -rf "$2"
     mkdir -p "$2/bin" "$2/calls"
     corpus_prepare "$1" "$2/tree"
     for tool in clang clang++; do ln -s "$files/record" "$2/bin/$tool"; done
     for tool in llvm-{ar,ranlib,nm}; do ln -s "$(command -v "$tool-22")" "$2/bin/$tool"; done
     TOOLCHAIN=$plain CALLS=$PWD/$2/calls PATH=$PWD/$2/bin:$PATH corpus_build "$2/tree" clang
-    for kind in compile link; do
-        for call in "$2"/calls/*."$kind"; do
-            if bash "$call" "$plain" &>/dev/null; then cat "$call"; fi
-        done >"$2/$kind.partial"
+    for kind in link compile; do
+        grep -hvE 'conftest|CMakeScratch|CMakeTmp|CompilerId|meson-private' "$2"/calls/*."$kind" >"$2/partial"
+        mv "$2/partial" "$2/$kind"
     done
-    mv "$2/link.partial" "$2/link"
-    mv "$2/compile.partial" "$2/compile"
 }
 
 # rebuild DIR SIDE: compiles and links with that toolchain, and keeps the result as DIR/SIDE.
 rebuild() {
-    bash "$1/compile" "${!2}"
-    bash "$1/link" "${!2}"
+    sh -c "$(replay "$1/compile" "${!2}") && $(replay "$1/link" "${!2}")"
     rm -rf "${1:?}/$2"
     cp -a "$1/tree" "$1/$2"
     (cd "$1/$2" && find . -name '*.o' -exec sha256sum {} + | sort) >"$1/$2.objects"
 }
 
 measure_project() {
-    local name=${1##*/} folder=projects/${1##*/} objects=same job
+    local name=${1##*/} folder=projects/${1##*/} objects=same
     [[ -f $folder/compile ]] || record_project "$1" "$folder" >&2
     corpus_load "$1"
     rebuild "$folder" plain
     rebuild "$folder" trained
     cmp -s "$folder"/{plain,trained}.objects || objects=DIFFERENT
-    for job in compile link; do
-        printf '| %s | %s |' "$name" "$job"
-        timed "$folder/$job" "$ROUNDS" "bash $folder/$job $plain" "bash $folder/$job $trained"
-        if [[ $job == compile ]]; then echo " $objects |"; else echo " |"; fi
-    done
-    printf '| %s | run |' "$name"
+    printf '| %s | compile %s files |' "$name" "$(wc -l <"$folder/compile")"
+    timed "$folder/compile" "$ROUNDS" "$(replay "$folder/compile" "$plain")" "$(replay "$folder/compile" "$trained")"
+    printf ' %s |\n| %s | link |' "$objects" "$name"
+    timed "$folder/link" $((5 * ROUNDS)) "$(replay "$folder/link" "$plain")" "$(replay "$folder/link" "$trained")"
+    printf ' |\n| %s | run |' "$name"
     timed "$folder/run" "$ROUNDS" "cd $folder/plain && $BENCH" "cd $folder/trained && $BENCH"
     echo " |"
 }
@@ -75,13 +77,16 @@ measure_total() {
 
 # The merge and the collector, on what the instrumented clang writes while it compiles one project.
 measure_profiles() {
-    local compile="bash projects/${HELD_OUT[0]##*/}/compile $instrumented" TIMEFORMAT='%3U %3S'
+    local compile TIMEFORMAT='%3U %3S'
+    compile=$(replay "projects/${HELD_OUT[0]##*/}/compile" "$instrumented")
     rm -rf raw
-    LLVM_PROFILE_FILE=$PWD/raw/%p.profraw $compile
+    LLVM_PROFILE_FILE=$PWD/raw/%p.profraw sh -c "$compile"
     printf '%s\n' "| Merging | llvm-profdata | temper | Speed-up |" "|---|---:|---:|---|"
     printf '| %s raw profiles, %s |' "$(find raw -type f | wc -l)" "$(du -sh raw | cut -f1)"
     timed merge "$ROUNDS" 'llvm-profdata-22 merge -o theirs.profdata raw' 'temper merge -o ours.profdata raw'
     rm -r raw
+    cmp -s <(llvm-profdata-22 merge --text theirs.profdata) <(llvm-profdata-22 merge --text ours.profdata) ||
+        printf ' DIFFERENT'
     { time temper collect --fresh --output collected.profdata -- \
         bash -c "TIMEFORMAT='$TIMEFORMAT'; { time $compile; } 2>inner.time" 2>collect.log; } 2>outer.time
     printf "\n\nThe collector took %s s of CPU time beside the compiler's %s s. %s\n" \
@@ -89,34 +94,40 @@ measure_profiles() {
         "$(awk 'END { print $1 + $2 }' inner.time)" "$(tail -n 1 collect.log)"
 }
 
-# Writes sample/compile, which compiles every 25th file of LLVM's core with $CXX.
+# Writes sample/compile, which compiles every 40th file of LLVM's core with $CXX into $OBJECT. The
+# source lies where the toolchain was built, since the profile names static functions by their path.
 prepare_sample() {
-    local objects
+    local objects source=$PWD/out/work/toolchain/llvm/tree/BUILD/llvm-22
     rm -rf sample
-    mkdir sample
-    tar -C sample -xf llvm.tar
-    cmake -S sample/llvm -B sample/build -G Ninja -C llvm.cmake
+    mkdir -p sample "$source"
+    tar -C "$source" --skip-old-files -xf llvm.tar
+    cmake -S "$source/llvm" -B sample/build -G Ninja -C llvm.cmake -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
     mapfile -t objects < <(ninja -C sample/build -t targets all |
-        grep -oE '^lib/(Analysis|IR|Support|Transforms)/.*\.cpp\.o' | sort | awk 'NR % 25 == 1')
-    ninja -C sample/build "${objects[@]}"
+        grep -oE '^lib/(Analysis|IR|Support|Transforms)/.*\.cpp\.o' | sort | awk 'NR % 40 == 1')
+    # All that comes before the compiles: the generated headers.
+    ninja -C sample/build -t commands "${objects[@]}" | { grep -v ' -c ' || :; } | (cd sample/build && sh -e)
     # shellcheck disable=SC2016 # For that script.
-    ninja -C sample/build -t commands -s "${objects[@]}" | sed 's/^[^ ]*/$CXX/' >sample/compile.partial
+    ninja -C sample/build -t commands -s "${objects[@]}" |
+        sed -E 's/^[^ ]*/$CXX/; s/ -MD .* -c / -o $OBJECT -c /' >sample/compile.partial
     mv sample/compile.partial sample/compile
+}
+
+# sample_row LABEL OLD NEW: the change in CPU time from one compiler command to another.
+sample_row() {
+    local ratios
+    ratios=$(ROUNDS=1 "$files/../side-by-side" "CXX='$2' OBJECT=old.o sh -e ../compile" \
+        "CXX='$3' OBJECT=new.o sh -e ../compile")
+    awk -v label="$1" 'END { printf "| %s | %+.1f%% |\n", label, 100 * ($1 - 1) }' <<<"$ratios"
 }
 
 measure_sample() {
     [[ -f sample/compile ]] || prepare_sample >&2
-    local compile='sh -e ../compile' build
-    build="CXX=clang++-22 temper build --compiler clang-22 --profile $(jq -r .profile out/report.json) --steps"
+    local pgo repository="temper cc --repo ../repo clang++-22"
+    pgo="temper cc --no-repo --profile $(find "$PWD/out/merge" -name llvm-pgo.profdata)"
     cd sample/build || return
-    printf '%s\n' "| $(wc -l <../compile) of LLVM's files | Without | With | Speed-up |" "|---|---:|---:|---|"
-    printf '| pgo with cold=0 |'
-    timed ../cold "$ROUNDS" "$build pgo -- $compile" "$build pgo,cold=0 -- $compile"
-    printf '\n| an empty repository |'
-    timed ../empty "$ROUNDS" --prepare 'rm -rf ../repo' "CXX=clang++-22 $compile" \
-        "CXX='temper cc --repo ../repo clang++-22' $compile"
-    printf '\n| a warm repository |'
-    timed ../warm "$ROUNDS" --warmup 1 "CXX=clang++-22 $compile" \
-        "CXX='temper cc --repo ../repo clang++-22' $compile"
-    echo
+    rm -rf ../repo
+    printf '%s\n' "| $(wc -l <../compile) of LLVM's files | CPU time |" "|---|---:|"
+    sample_row "--cold 0, over the profile alone" "$pgo clang++-22" "$pgo --cold 0 clang++-22"
+    sample_row "an empty repository" clang++-22 "$repository"
+    sample_row "a warm repository" clang++-22 "$repository"
 }

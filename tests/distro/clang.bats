@@ -1,5 +1,5 @@
 # The benchmark of a trained clang, from end to end, with a stand-in for LLVM.
-# needs: build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev bolt-22 libbolt-22-dev
+# needs: build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev bolt-22 libbolt-22-dev clang-tools-22
 # shellcheck disable=SC2016
 # bats file_tags=slow
 load helpers
@@ -25,10 +25,11 @@ setup() {
     contains "$output" "needs 999999999 GB"
     NEEDED_GB=0 run -0 "$ROOT/bench/clang.sh"
     equals "$(cat work/out/logs/*-llvm.log | grep -c 'Building CXX object')" 3
-    [[ $output =~ \|\ hello\ \|\ compile\ \|[^$'\n']*x\ \|\ same\ \| ]]
-    for row in 'hello | link' 'hello | run' 'all | compile' '| 1 raw profiles' 'cold=0' 'a warm repository'; do
-        contains "$(grep -F 'x |' <<<"$output")" "$row"
+    [[ $output =~ \|\ hello\ \|\ compile\ 1\ files\ \|[^$'\n']*x\ \|\ same\ \| ]]
+    for row in 'hello | link' 'hello | run' 'all | compile' '| 1 raw profiles'; do
+        contains "$(grep -E 'x( \(.*\))? \|' <<<"$output")" "$row"
     done
+    equals "$(grep -cE '^\| (--cold 0|an empty repository|a warm repository).* [-+][0-9.]+% \|$' <<<"$output")" 3
     equals "$(jq -r '.results[] | .command, (.times | length)' clang.json | xargs)" "plain 1 trained 1"
 
     local tables
