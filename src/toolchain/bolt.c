@@ -57,6 +57,23 @@ static bool restore_stack_header(const char *original, const char *rewritten)
     return ok || fail("its stack would be executable");
 }
 
+/* libmagic refuses a note of over 64 MiB, and rpmbuild then fails. BOLT's runtime finds its tables
+ * by name, so they need not be a note. */
+static bool retype_tables(const char *path)
+{
+    struct elf_file file = elf_file_open(path, O_RDWR);
+    GElf_Ehdr header;
+    GElf_Shdr tables;
+    Elf_Scn *section = section_find(file.elf, ".bolt.instr.tables", &tables);
+    tables.sh_type = SHT_PROGBITS;
+    bool ok =
+        section && gelf_getclass(file.elf) == ELFCLASS64 && gelf_getehdr(file.elf, &header) &&
+        pwrite(file.fd, &tables, sizeof tables,
+               (off_t)(header.e_shoff + elf_ndxscn(section) * sizeof tables)) == sizeof tables;
+    elf_file_close(&file);
+    return ok || fail("cannot change its section '.bolt.instr.tables'");
+}
+
 static bool is_loaded(const struct elf_file *file, const GElf_Shdr *section)
 {
     GElf_Phdr segment;
@@ -119,8 +136,9 @@ bool bolt_rewrite(const struct stage *stage, const char *path, bool debug_info)
     else
         return true;
     bool ok = run_bolt(command.at) &&
-              (stage->bolt_gathered ||
-               (restore_stack_header(path, rewritten) && survives_strip(rewritten))) &&
+              (stage->bolt_gathered
+                   ? retype_tables(rewritten)
+                   : restore_stack_header(path, rewritten) && survives_strip(rewritten)) &&
               (rename(rewritten, path) == 0 || fail("%m"));
     unlink(rewritten);
     return ok || fail_context("BOLT's layout of '%s' was not kept", path);

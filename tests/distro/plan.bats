@@ -140,6 +140,9 @@ END
     lacks "$output" "instrumented: building"
     equals "$(awk '$2 == "main" && $5 == "work" { sum += $8 } END { print sum }' \
         temper-distro/training-bolt/small/layout/toycc/toycc.fdata)" 1000
+    # As a note, a large program's tables would fail rpmbuild.
+    contains "$(readelf -SW temper-distro/toolchains/instrumented-bolt/root/usr/bin/toycc |
+        grep -F .bolt.instr.tables)" PROGBITS
     # The other package ships a copy that make does not renew, and must not ship it instrumented.
     contains "$output" "so unused is built from the start"
     equals "$(xargs <compiles)" "toycc unused unused"
