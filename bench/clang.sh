@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # clang.sh [--dry-run]: trains Debian's clang and lld on package builds with bench/clang/plan, and
-# times them beside a plain build on the corpus. It builds LLVM three times, which takes most of a
-# day on two cores. Run it again after any interruption, and it goes on from there.
+# times them beside a plain build on the corpus. It builds LLVM three times, which takes about three
+# hours on two cores. Run it again after any interruption, and it goes on from there.
 #
 # WORK is the folder to work in. LLVM_SOURCE, PLAN, PROJECTS, ROUNDS, NEEDED_GB and RESULT replace
 # the defaults below.
@@ -17,7 +17,7 @@ source bench/clang/measure.bash
 files=$PWD/bench/clang need=$PWD/scripts/need
 PATH=$(dirname "${TEMPER:-$PWD/build/temper}"):$PATH
 PLAN=${PLAN:-$files/plan} RESULT=${RESULT:-$PWD/bench/results/clang.json}
-ROUNDS=${ROUNDS:-6} NEEDED_GB=${NEEDED_GB:-40}
+ROUNDS=${ROUNDS:-5} NEEDED_GB=${NEEDED_GB:-20}
 read -r -a HELD_OUT <<<"${PROJECTS:-${CORPUS_PROJECTS[*]}}"
 export SOURCE_DATE_EPOCH=1 # __DATE__ must not make objects differ.
 

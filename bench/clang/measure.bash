@@ -15,9 +15,9 @@ timed() {
 
 # replay FILE TOOLCHAIN: prints the command that runs the calls in FILE. Links depend on each other.
 replay() {
-    local jobs=$JOBS
-    [[ $1 == */compile ]] || jobs=1
-    echo "TOOLCHAIN=$2 xargs -a $1 -d '\n' -n 1 -P $jobs sh -c"
+    local at_once=$JOBS
+    [[ $1 == */compile ]] || at_once=1
+    printf '%s\n' "TOOLCHAIN=$2 xargs -a $1 -d '\n' -n 1 -P $at_once sh -c"
 }
 
 # record_project PROJECT DIR: builds it in DIR/tree with the plain toolchain, and lists the calls in
@@ -94,7 +94,7 @@ measure_profiles() {
         "$(awk 'END { print $1 + $2 }' inner.time)" "$(tail -n 1 collect.log)"
 }
 
-# Writes sample/compile, which compiles every 40th file of LLVM's core with $CXX into $OBJECT. The
+# Writes sample/compile, which compiles every 60th file of LLVM's core with $CXX into $OBJECT. The
 # source lies where the toolchain was built, since the profile names static functions by their path.
 prepare_sample() {
     local objects source=$PWD/out/work/toolchain/llvm/tree/BUILD/llvm-22
@@ -103,7 +103,7 @@ prepare_sample() {
     tar -C "$source" --skip-old-files -xf llvm.tar
     cmake -S "$source/llvm" -B sample/build -G Ninja -C llvm.cmake -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
     mapfile -t objects < <(ninja -C sample/build -t targets all |
-        grep -oE '^lib/(Analysis|IR|Support|Transforms)/.*\.cpp\.o' | sort | awk 'NR % 40 == 1')
+        grep -oE '^lib/(Analysis|IR|Support|Transforms)/.*\.cpp\.o' | sort | awk 'NR % 60 == 1')
     # All that comes before the compiles: the generated headers.
     ninja -C sample/build -t commands "${objects[@]}" | { grep -v ' -c ' || :; } | (cd sample/build && sh -e)
     # shellcheck disable=SC2016 # For that script.

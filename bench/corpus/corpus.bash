@@ -58,7 +58,7 @@ corpus_wrap() {
     local file=$1 program
     program=$(command -v "$2") || { echo "cannot find '$2'" >&2 && return 1; }
     shift 2
-    [[ $program != *clang* ]] || set -- -Qunused-arguments "$@"
+    [[ ${program##*/} != *clang* ]] || set -- -Qunused-arguments "$@"
     printf '#!/bin/sh\nexec %s "$@" %s\n' "${program@Q}" "${*@Q}" >"$file"
     chmod +x "$file"
 }
