@@ -17,7 +17,7 @@ source bench/clang/measure.bash
 files=$PWD/bench/clang need=$PWD/scripts/need
 PATH=$(dirname "${TEMPER:-$PWD/build/temper}"):$PATH
 PLAN=${PLAN:-$files/plan} RESULT=${RESULT:-$PWD/bench/results/clang.json}
-ROUNDS=${ROUNDS:-5} NEEDED_GB=${NEEDED_GB:-20}
+ROUNDS=${ROUNDS:-6} NEEDED_GB=${NEEDED_GB:-20}
 read -r -a HELD_OUT <<<"${PROJECTS:-${CORPUS_PROJECTS[*]}}"
 export SOURCE_DATE_EPOCH=1 # __DATE__ must not make objects differ.
 

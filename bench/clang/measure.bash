@@ -31,7 +31,7 @@ record_project() {
     for tool in llvm-{ar,ranlib,nm}; do ln -s "$(command -v "$tool-22")" "$2/bin/$tool"; done
     TOOLCHAIN=$plain CALLS=$PWD/$2/calls PATH=$PWD/$2/bin:$PATH corpus_build "$2/tree" clang
     for kind in link compile; do
-        grep -hvE 'conftest|CMakeScratch|CMakeTmp|CompilerId|meson-private' "$2"/calls/*."$kind" >"$2/partial"
+        grep -hvE 'conftest|dummy\.c|CMakeScratch|CMakeTmp|CompilerId|meson-private' "$2"/calls/*."$kind" >"$2/partial"
         mv "$2/partial" "$2/$kind"
     done
 }

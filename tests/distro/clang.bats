@@ -11,7 +11,7 @@ setup() {
     for package in lesson unseen; do
         (cd work && debian_source "$package" any <<<'echo "int a;" >a.c; cc -c a.c')
     done
-    grep -vE '^(train|time|rounds) ' "$ROOT/bench/clang/plan" >plan
+    grep -vE '^(train|time) ' "$ROOT/bench/clang/plan" >plan
     printf '%s\n' 'train lesson' 'time unseen' 'rounds 1' >>plan
     cp "$ROOT/packaging/rpm/example/myapp.c" hello
     echo 'PACKAGE=(tree) NEEDS=(gcc) BUILD="cc -c workload/myapp.c && cc myapp.o -o myapp" BENCH=./myapp' \
