@@ -42,8 +42,9 @@ libraries = [
 ]
 
 # From the bottom up: a folder includes only those before it. scripts/check-layers reads this list.
-layers = ['base', 'profile', 'sample', 'repo', 'toolchain', 'recipe', 'collect', 'measure', 'report', 'distro', 'optimize', 'cli']
+layers = ['base', 'profile', 'sample', 'repo', 'toolchain', 'same', 'recipe', 'collect', 'engine', 'measure', 'report', 'distro', 'optimize', 'cli']
 sources = []
+hook_sources = [] # Nothing in the launcher calls these by name; see src/toolchain/hook.h.
 foreach layer : layers
   subdir('src' / layer)
 endforeach
@@ -51,7 +52,7 @@ endforeach
 # Position-independent and hidden, because the plugins link it too.
 core_library = static_library(
   'temper',
-  sources,
+  sources + hook_sources,
   include_directories: includes,
   dependencies: libraries,
   gnu_symbol_visibility: 'hidden',
@@ -60,12 +61,21 @@ core_library = static_library(
 core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: libraries)
 
 temper = executable('temper', cli_sources, dependencies: core, install: true, install_dir: home)
-executable('launcher', 'src/cli/launcher.c', dependencies: core, install: true, install_dir: home)
+executable(
+  'launcher',
+  'src/cli/launcher.c',
+  objects: core_library.extract_objects(hook_sources),
+  dependencies: core,
+  install: true,
+  install_dir: home,
+)
 install_symlink('temper', pointing_to: '..' / home / 'temper', install_dir: 'bin')
 
 # These run inside other programs, so a sanitized temper uses the release build's.
 if get_option('b_sanitize') == 'none'
   subdir('runtime')
+  subdir('runtime/heap')
+  subdir('runtime/libc')
   subdir('plugin')
   subdir('packaging')
 endif

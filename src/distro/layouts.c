@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "distro/builder.h"
 #include "recipe/in_place.h"
-#include "toolchain/bolt.h"
+#include "recipe/steps/bolt/rewrite.h"
 
 #include <signal.h>
 #include <stdio.h>

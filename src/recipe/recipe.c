@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/settings.h"
 #include "base/units.h"
+#include "toolchain/stand_in.h"
 
 #include <string.h>
 
@@ -186,30 +187,11 @@ struct step_context recipe_context(const struct recipe *recipe, const char *root
     };
 }
 
-/* What every recipe needs for one compiler to stand in for another. */
-static void add_common_flags(struct stage *stage)
-{
-    /* A profile does nothing for a file that is compiled without optimisation. */
-    strings_add(&stage->defaults, "-O2");
-    strings_extend(&stage->defaults, compiler_default_hardening().at);
-    const char *objcopy = path_find_program("objcopy");
-    if (objcopy)
-        strings_extend(&stage->tools, LIST("objcopy", objcopy));
-    if (stage->compiler.kind == COMPILER_GCC)
-        return;
-    strings_extend(&stage->defaults, LIST("-Qunused-arguments", "-Wno-unknown-warning-option",
-                                          "-Wno-ignored-optimization-argument"));
-    const char *lld = compiler_tool(&stage->compiler, "ld.lld");
-    if (lld) /* Unlike GNU ld, it refuses a version script that names a missing symbol. */
-        strings_extend(&stage->linker, LIST("-fuse-ld=lld", text_format("--ld-path=%s", lld),
-                                            "-Wl,--undefined-version"));
-}
-
 bool recipe_stage(const struct recipe *recipe, const struct step_context *context,
                   struct stage *stage)
 {
     *stage = (struct stage){.compiler = recipe->compiler, .root = context->root};
-    add_common_flags(stage);
+    stage_stand_in(stage);
     struct step_context own = *context;
     for (size_t i = 0; i < recipe->count; i++) {
         own.argument = recipe->steps[i].argument;

@@ -10,7 +10,7 @@
 
 #include "recipe/step.h"
 
-enum { RECIPE_MAX_STEPS = 24 };
+enum { RECIPE_MAX_STEPS = 32 };
 
 struct recipe_step {
     const struct step *step;

@@ -7,11 +7,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "toolchain/bolt.h"
 #include "toolchain/census.h"
+#include "toolchain/hook.h"
 #include "toolchain/journal.h"
 #include "toolchain/parsed.h"
-#include "toolchain/plugin/lipo.h"
 #include "toolchain/rewrite.h"
 
 #include <errno.h>
@@ -32,6 +31,7 @@ struct launch {
 struct attempt {
     int status;
     bool interrupted;
+    unsigned options; /* of enum rewrite_option */
     struct buffer messages;
 };
 
@@ -155,7 +155,9 @@ static struct attempt attempt_staged(const struct launch *launch, unsigned optio
     } else {
         strings_extend(&command, arguments.at);
     }
-    return attempt_parsed(stage, command.at);
+    struct attempt result = attempt_parsed(stage, command.at);
+    result.options = options;
+    return result;
 }
 
 static int conclude(const struct attempt *result)
@@ -164,10 +166,36 @@ static int conclude(const struct attempt *result)
     return result->status;
 }
 
-static int conclude_staged(const struct launch *launch, struct attempt *result)
+static struct hook_call hook_call_for(struct launch *launch)
+{
+    return (struct hook_call){&launch->stage, &launch->cmdline, .folder = launch->folder};
+}
+
+static void finish_link(struct launch *launch, const char *output, struct attempt *result)
+{
+    struct hook_call call = hook_call_for(launch);
+    call.linked = output;
+    call.messages = &result->messages;
+    enum hook_result outcome = HOOK_DONE;
+    while (result->status == 0 && (outcome = hooks_after_link(&call)) == HOOK_LINK_AGAIN)
+        *result = attempt_staged(launch, result->options);
+    if (outcome == HOOK_FAILED) {
+        buffer_printf(&result->messages, "temper: %s\n", failure_text());
+        unlink(output);
+        result->status = 1;
+    }
+}
+
+static int conclude_staged(struct launch *launch, struct attempt *result)
 {
     const struct cmdline *cmdline = &launch->cmdline;
     const struct stage *stage = &launch->stage;
+    bool links = cmdline->action == ACTION_LINK && !cmdline->relocatable;
+    const char *output = cmdline->output ? cmdline->output : "a.out";
+    if (links)
+        finish_link(launch, output, result);
+    if (result->status != 0)
+        return conclude(result);
     if (stage->census.count) {
         struct strings functions =
             census_take(stage, cmdline, is_cxx_name(launch->name), &result->messages);
@@ -178,14 +206,8 @@ static int conclude_staged(const struct launch *launch, struct attempt *result)
     for (size_t i = 0; cmdline->action == ACTION_COMPILE && i < cmdline->sources.count; i++)
         journal_compile(launch->folder, 1, !cmdline->optimization,
                         cmdline_object(cmdline, cmdline->sources.at[i]));
-    if (cmdline->action == ACTION_LINK && !cmdline->relocatable) {
-        const char *output = cmdline->output ? cmdline->output : "a.out";
+    if (links)
         journal_link(launch->folder, output, launch->argv);
-        if (stage->bolt && !bolt_rewrite(stage, output, cmdline->debug_info)) {
-            buffer_printf(&result->messages, "temper: note: %s\n", failure_text());
-            journal_fallback(launch->folder, 0, "BOLT's result was not kept");
-        }
-    }
     return conclude(result);
 }
 
@@ -208,7 +230,7 @@ static bool ran_out_of_room(struct attempt *result)
            strstr(messages, strsignal(SIGBUS)); /* lld writes through a mapping. */
 }
 
-static int recover(const struct launch *launch, const struct attempt *first)
+static int recover(struct launch *launch, const struct attempt *first)
 {
     const struct cmdline *cmdline = &launch->cmdline;
     struct attempt next;
@@ -287,7 +309,8 @@ int launcher_run(const char *const *argv)
         return run_as_typed(&launch);
     }
     vary_link_order(&launch);
-    plugin_before_compile(&launch.cmdline, &launch.stage);
+    struct hook_call call = hook_call_for(&launch);
+    hooks_before(&call);
     struct attempt first = attempt_staged(&launch, 0);
     if (first.status == 0)
         return conclude_staged(&launch, &first);

@@ -1,11 +1,11 @@
 sources += files(
-  'bolt.c',
   'census.c',
   'cmdline.c',
   'compiler.c',
   'fields.c',
   'gcov.c',
   'handover.c',
+  'hook.c',
   'intercept.c',
   'journal.c',
   'launcher.c',
@@ -14,5 +14,6 @@ sources += files(
   'rewrite.c',
   'runtime.c',
   'stage.c',
+  'stand_in.c',
 )
 subdir('plugin')

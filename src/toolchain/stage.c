@@ -16,16 +16,13 @@ static const struct member {
     size_t offset;
 } texts[] =
     {
-        MEMBER(compiler.name), MEMBER(compiler.version),
-        MEMBER(compiler.cc),   MEMBER(compiler.cxx),
-        MEMBER(root),          MEMBER(bolt),
-        MEMBER(bolt_gathered), MEMBER(bolt_profiles),
-        MEMBER(parsed),
+        MEMBER(compiler.name), MEMBER(compiler.version), MEMBER(compiler.cc), MEMBER(compiler.cxx),
+        MEMBER(root),          MEMBER(parsed),
 },
   lists[] = {
       MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),
       MEMBER(link_static), MEMBER(link_library), MEMBER(linker), MEMBER(dropped),
-      MEMBER(tools),       MEMBER(census),
+      MEMBER(tools),       MEMBER(census),       MEMBER(hooks),
 };
 
 static void *member_of(const struct stage *stage, const struct member *member)

@@ -19,9 +19,7 @@ struct stage {
     /* Pairs: the name of a link, and the program that it stands for instead of the one on PATH. */
     struct strings tools;
 
-    /* With a `bolt` program, each linked file is rewritten: to write its profile into
-     * `bolt_gathered` if that is set, else from its profile in `bolt_profiles`. */
-    const char *bolt, *bolt_gathered, *bolt_profiles;
+    struct strings hooks; /* pairs: the name of a hook (see hook.h), and its value */
 
     /* To learn which functions the build holds (see census.h): flags, or none. */
     struct strings census;

@@ -5,6 +5,7 @@
 #include "profile/read.h"
 #include "profile/write.h"
 #include "recipe/steps/survey.h"
+#include "toolchain/plugin/lipo.h"
 #include "toolchain/plugin/plugin.h"
 
 static const char *plan_path(const struct step_context *context)
@@ -15,6 +16,7 @@ static const char *plan_path(const struct step_context *context)
 void survey_with_plugin(const struct step_context *context, struct stage *stage)
 {
     plugin_add(&stage->compile, "survey", context->survey);
+    stage_add_hook(stage, &lipo_hook, "");
 }
 
 static bool prepare(const struct step_context *context)

@@ -27,6 +27,7 @@ static bool flags(const struct step_context *context, struct stage *stage)
     if (!groups_read(plan_path(context), &groups))
         return false;
     plugin_add(&stage->compile, "lipo", plan_path(context));
+    stage_add_hook(stage, &lipo_hook, "");
     plugin_add(&stage->compile, "root", context->root);
     plugin_add(&stage->compile, "scratch", context->scratch);
     return true;

@@ -199,8 +199,10 @@ static void gather_group(struct stage *stage, const struct cmdline *cmdline, con
     }
 }
 
-void plugin_before_compile(const struct cmdline *cmdline, struct stage *stage)
+static void before_compile(struct hook_call *call)
 {
+    const struct cmdline *cmdline = call->cmdline;
+    struct stage *stage = call->stage;
     const char *survey = plugin_value(&stage->compile, "survey");
     for (size_t i = 0; survey && i < cmdline->sources.count; i++)
         note_command(stage, cmdline, cmdline->sources.at[i], survey);
@@ -216,3 +218,6 @@ void plugin_before_compile(const struct cmdline *cmdline, struct stage *stage)
     for (size_t i = 0; i < cmdline->sources.count; i++)
         gather_group(stage, cmdline, cmdline->sources.at[i], &groups, &stage_flags);
 }
+
+const struct hook lipo_hook = {"lipo", .before = before_compile};
+REGISTER_HOOK(lipo_hook);

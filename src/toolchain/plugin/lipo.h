@@ -4,12 +4,11 @@
 #pragma once
 
 #include "profile/groups.h"
-#include "toolchain/cmdline.h"
-#include "toolchain/stage.h"
+#include "toolchain/hook.h"
 
 /* For each compile under a stage. In a survey, it notes the command. With `lipo`, it gets the
- * group's exports and adds them to the stage's compile flags. Otherwise it does nothing. */
-void plugin_before_compile(const struct cmdline *cmdline, struct stage *stage);
+ * group's exports and adds them to the stage's compile flags. */
+extern const struct hook lipo_hook;
 
 /* Fills in each file's command from the notes in `survey`. */
 bool lipo_add_commands(struct groups *groups, const char *survey);

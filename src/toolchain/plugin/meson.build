@@ -12,6 +12,6 @@ configure_file(output: 'llvm_folder.h', configuration: {'LLVM_FOLDER': '"@0@"'.f
 
 sources += files(
   'cc.c',
-  'lipo.c',
   'plugin.c',
 )
+hook_sources += files('lipo.c')

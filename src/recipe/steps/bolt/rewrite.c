@@ -2,13 +2,14 @@
  * breaks the file. With -use-gnu-stack it takes over PT_GNU_STACK instead, which survives strip but
  * makes the stack executable. So the link gets a note with a header of its own, and once BOLT is
  * done that spare header becomes PT_GNU_STACK again. */
-#include "toolchain/bolt.h"
+#include "recipe/steps/bolt/rewrite.h"
 
 #include "base/elf.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "toolchain/journal.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -27,7 +28,6 @@ bool bolt_prepare_stage(struct stage *stage, const char *folder)
     const char *source = path_join(folder, "spare-note.s"),
                *object = path_join(folder, "spare-note.o");
     struct process assemble = {.argv = LIST(stage->compiler.cc, "-c", source, "-o", object)};
-    stage->bolt = compiler_tool(&stage->compiler, "llvm-bolt");
     strings_extend(&stage->link, LIST("-Wl,--emit-relocs", object));
     return file_write_text(source, SPARE_NOTE) && process_run(&assemble);
 }
@@ -118,14 +118,17 @@ static bool run_bolt(const char *const *command)
     return ok;
 }
 
-bool bolt_rewrite(const struct stage *stage, const char *path, bool debug_info)
+/* A file without a profile is left alone. On failure the file is as the linker made it. */
+static bool rewrite(const struct hook_call *call, bool instrument)
 {
+    const char *path = call->linked, *folder = call->value;
+    bool debug_info = call->cmdline->debug_info;
     const char *rewritten = text_format("%s.bolt", path);
-    const char *folder = stage->bolt_gathered ? stage->bolt_gathered : stage->bolt_profiles;
     const char *profile = text_format("%s/%s.fdata", folder, path_name(path));
     struct strings command = {0};
-    strings_extend(&command, LIST(stage->bolt, path, "-o", rewritten));
-    if (stage->bolt_gathered)
+    strings_extend(&command,
+                   LIST(compiler_tool(&call->stage->compiler, "llvm-bolt"), path, "-o", rewritten));
+    if (instrument)
         strings_extend(&command, LIST("-instrument", "-instrumentation-file-append-pid",
                                       text_format("-instrumentation-file=%s", profile)));
     else if (path_exists(profile))
@@ -136,13 +139,36 @@ bool bolt_rewrite(const struct stage *stage, const char *path, bool debug_info)
     else
         return true;
     bool ok = run_bolt(command.at) &&
-              (stage->bolt_gathered
-                   ? retype_tables(rewritten)
-                   : restore_stack_header(path, rewritten) && survives_strip(rewritten)) &&
+              (instrument ? retype_tables(rewritten)
+                          : restore_stack_header(path, rewritten) && survives_strip(rewritten)) &&
               (rename(rewritten, path) == 0 || fail("%m"));
     unlink(rewritten);
     return ok || fail_context("BOLT's layout of '%s' was not kept", path);
 }
+
+static enum hook_result rewrite_or_note(struct hook_call *call, bool instrument)
+{
+    if (!rewrite(call, instrument)) {
+        buffer_printf(call->messages, "temper: note: %s\n", failure_text());
+        journal_fallback(call->folder, 0, "BOLT's result was not kept");
+    }
+    return HOOK_DONE;
+}
+
+static enum hook_result instrument_file(struct hook_call *call)
+{
+    return rewrite_or_note(call, true);
+}
+
+static enum hook_result lay_out_file(struct hook_call *call)
+{
+    return rewrite_or_note(call, false);
+}
+
+const struct hook bolt_instrument_hook = {"bolt-instrument", .after_link = instrument_file};
+const struct hook bolt_layout_hook = {"bolt-layout", .after_link = lay_out_file};
+REGISTER_HOOK(bolt_instrument_hook);
+REGISTER_HOOK(bolt_layout_hook);
 
 bool bolt_merge_profiles(const struct compiler *compiler, const char *gathered,
                          const char *profiles)

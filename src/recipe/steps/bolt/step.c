@@ -1,7 +1,7 @@
 /* BOLT lays out the linked code again, from the branches that an instrumented copy of it took. */
-#include "toolchain/bolt.h"
-#include "base/path.h"
 #include "recipe/step.h"
+#include "base/path.h"
+#include "recipe/steps/bolt/rewrite.h"
 
 static bool available(const struct compiler *compiler)
 {
@@ -18,8 +18,9 @@ static bool available(const struct compiler *compiler)
 static bool flags(const struct step_context *context, struct stage *stage)
 {
     if (context->training)
-        stage->bolt_gathered = context->gathered;
-    stage->bolt_profiles = path_join(context->materials, "bolt");
+        stage_add_hook(stage, &bolt_instrument_hook, context->gathered);
+    else
+        stage_add_hook(stage, &bolt_layout_hook, path_join(context->materials, "bolt"));
     strings_extend(&stage->dropped,
                    LIST("-s", "-Wl,-s", "-Wl,--strip-all")); /* It needs symbols. */
     return bolt_prepare_stage(stage, context->scratch);

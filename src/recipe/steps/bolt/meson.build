@@ -1,0 +1,2 @@
+sources += files('step.c')
+hook_sources += files('rewrite.c')

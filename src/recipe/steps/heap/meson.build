@@ -1,0 +1,1 @@
+sources += files('heap.c', 'huge_pages.c')

@@ -1,0 +1,19 @@
+sources += files(
+  'callsite.c',
+  'cold.c',
+  'common.c',
+  'cs.c',
+  'fe_pgo.c',
+  'interposable.c',
+  'level.c',
+  'lipo.c',
+  'lto.c',
+  'permitted.c',
+  'pgo.c',
+  'sample.c',
+  'size.c',
+  'slim.c',
+)
+subdir('bolt')
+subdir('heap')
+subdir('libc')
