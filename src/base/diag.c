@@ -1,5 +1,6 @@
 #include "base/diag.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -44,6 +45,11 @@ bool fail_hint(const char *format, ...)
 const char *failure_text(void)
 {
     return message;
+}
+
+bool text_tells_of_full_disk(const char *text)
+{
+    return strstr(text, strerror(ENOSPC)) || strstr(text, strerror(EDQUOT));
 }
 
 void failure_print(void)

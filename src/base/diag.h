@@ -23,6 +23,9 @@ bool fail_hint(const char *format, ...) PRINTF(1, 2);
 /* The recorded failure, valid until this thread's next one; "" if there is none. */
 const char *failure_text(void);
 
+/* Whether a message, temper's or another program's, blames a full disk or quota. */
+bool text_tells_of_full_disk(const char *text);
+
 /* Prints the recorded failure and its hint on stderr. */
 void failure_print(void);
 

@@ -13,6 +13,7 @@ sources += files(
   'printer.c',
   'process.c',
   'settings.c',
+  'spelling.c',
   'table.c',
   'text.c',
   'threads.c',

@@ -9,7 +9,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,10 +28,14 @@ static const double GRACE_SECONDS = 5;
 /* How often a waiting temper reaps the orphans that it has adopted. */
 static const double REAP_SECONDS = 0.25;
 
+enum { MOST_SUPERVISED = 64 };
+
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t interrupted;
-static volatile sig_atomic_t signal_target; /* for kill(): negative for a group, 0 for nobody */
-static pid_list unsupervised;               /* temper's own running children: not leftovers */
+/* The supervised processes, for kill(): negative for a group, 0 for a free place. */
+static volatile sig_atomic_t signal_targets[MOST_SUPERVISED];
+static size_t supervised_count;
+static pid_list running;   /* temper's own children that it has not waited for: not leftovers */
 static pid_list inherited; /* children from before temper began, as with `> >(tee log)` */
 
 size_t pid_position(const pid_list *list, pid_t pid)
@@ -46,8 +52,9 @@ static void forward_signal(int signal, siginfo_t *info, void *context)
     int saved = errno;
     interrupted = signal;
     /* The terminal has already signalled a child in temper's own process group. */
-    if (signal_target < 0 || (signal_target > 0 && info->si_code != SI_KERNEL))
-        kill(signal_target, signal);
+    for (size_t i = 0; i < MOST_SUPERVISED; i++)
+        if (signal_targets[i] < 0 || (signal_targets[i] > 0 && info->si_code != SI_KERNEL))
+            kill(signal_targets[i], signal);
     errno = saved;
 }
 
@@ -78,6 +85,8 @@ static bool prepare_child(const struct process *process, int log)
             dup2(log, STDERR_FILENO) < 0 || (process->supervised && setpgid(0, 0) != 0))
             return false;
     }
+    if (process->mounts && setns(process->mounts, CLONE_NEWNS) != 0)
+        return false;
     return (!process->supervised || prctl(PR_SET_PDEATHSIG, SIGTERM) == 0) &&
            (!process->stdout_fd || dup2(process->stdout_fd, STDOUT_FILENO) >= 0) &&
            (!process->stderr_fd || dup2(process->stderr_fd, STDERR_FILENO) >= 0) &&
@@ -94,8 +103,11 @@ static int spawn(struct process *process, int log)
     /* Unless it changes the environment, the child makes only system calls, and needs no copy. */
     pid_t pid = process->env ? fork() : vfork(); // NOLINT(bugprone-unsafe-functions)
     if (pid == 0) {
-        if (prepare_child(process, log))
+        if (prepare_child(process, log)) {
+            if (process->in_child)
+                process->in_child(process->in_child_argument);
             execvp(process->argv[0], (char *const *)process->argv);
+        }
         int cause = errno;
         (void)!write(report[1], &cause, sizeof cause);
         _exit(127);
@@ -110,13 +122,13 @@ static int spawn(struct process *process, int log)
 }
 
 /* Reaps the adopted children that have ended, and returns whether temper has any child left. */
-static bool reap_orphans(pid_t spared)
+static bool reap_orphans(void)
 {
     for (;;) {
         siginfo_t ended = {0};
         if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
             return false;
-        if (!ended.si_pid || ended.si_pid == spared || pid_listed(&unsupervised, ended.si_pid))
+        if (!ended.si_pid || pid_listed(&running, ended.si_pid))
             return true;
         waitpid(ended.si_pid, NULL, 0);
     }
@@ -126,11 +138,11 @@ static bool reap_orphans(pid_t spared)
 static bool find_orphans(pid_list *orphans)
 {
     orphans->count = 0;
-    DIR *processes = reap_orphans(0) ? opendir("/proc") : NULL;
+    DIR *processes = reap_orphans() ? opendir("/proc") : NULL;
     for (struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         siginfo_t state;
-        if (pid > 0 && !pid_listed(&unsupervised, pid) && !pid_listed(&inherited, pid) &&
+        if (pid > 0 && !pid_listed(&running, pid) && !pid_listed(&inherited, pid) &&
             waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT) == 0)
             vec_push(orphans, pid);
     }
@@ -151,11 +163,29 @@ static void become_subreaper(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+/* For kill(): a process with a log has a group of its own. */
+static pid_t target_of(const struct process *process)
+{
+    return process->log ? -process->pid : process->pid;
+}
+
+static void replace_target(pid_t old, pid_t new)
+{
+    for (size_t i = 0; i < MOST_SUPERVISED; i++)
+        if (signal_targets[i] == old) {
+            signal_targets[i] = new;
+            return;
+        }
+}
+
 bool process_start(struct process *process)
 {
     process->status = 126;
     process->signal = 0;
     process->late = false;
+    process->kill_at = 0;
+    if (process->supervised && supervised_count == MOST_SUPERVISED)
+        return fail("cannot run '%s': %d commands are running", process->argv[0], MOST_SUPERVISED);
     int log = -1;
     if (process->log &&
         (log = open(process->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)) < 0)
@@ -175,13 +205,13 @@ bool process_start(struct process *process)
         process->status = cause == ENOENT ? 127 : 126;
         return fail("cannot run '%s': %s", process->argv[0], strerror(cause));
     }
-    if (!process->supervised) {
-        vec_push(&unsupervised, process->pid);
+    vec_push(&running, process->pid);
+    if (!process->supervised)
         return true;
-    }
-    signal_target = process->log ? -process->pid : process->pid;
+    supervised_count++;
+    replace_target(0, target_of(process));
     if (interrupted != interrupted_before)
-        kill(signal_target, interrupted);
+        kill(target_of(process), interrupted);
     return true;
 }
 
@@ -205,32 +235,48 @@ static void end_leftovers(void)
     vec_free(&asked);
 }
 
-static bool await_exit(struct process *process, double seconds)
+static void enforce_limits(struct process *process)
 {
-    struct pollfd exit = {.fd = pidfd_open(process->pid, 0), .events = POLLIN};
-    double deadline = clock_seconds() + seconds, kill_at = 0;
-    bool ended = exit.fd < 0; /* Out of descriptors: the caller's wait4() blocks instead. */
-    while (!ended) {
-        double left = seconds < 0 ? REAP_SECONDS : deadline - clock_seconds();
-        left = left < 0 ? 0 : left;
-        ended = poll(&exit, 1, (int)((left < REAP_SECONDS ? left : REAP_SECONDS) * 1000 + 0.5)) > 0;
-        if (!ended && process->supervised) {
-            reap_orphans(process->pid);
-            if (process->deadline > 0 && clock_seconds() > process->deadline && !process->late) {
-                process->late = true;
-                kill(signal_target, SIGTERM);
+    if (process->deadline > 0 && clock_seconds() > process->deadline && !process->late) {
+        process->late = true;
+        kill(target_of(process), SIGTERM);
+    }
+    /* A command without the terminal that ignores the signal must not hold temper up. */
+    if ((interrupted || process->late) && process->log && process->kill_at == 0)
+        process->kill_at = clock_seconds() + GRACE_SECONDS;
+    if (process->kill_at > 0 && clock_seconds() > process->kill_at)
+        kill(-process->pid, SIGKILL);
+}
+
+/* The index of a process that has ended, or `count` if none has within `seconds`. */
+static size_t await_exit(struct process *const *processes, size_t count, double seconds)
+{
+    struct pollfd *exits = xcalloc(count, sizeof *exits);
+    size_t ended = count;
+    for (size_t i = 0; i < count; i++) {
+        exits[i] = (struct pollfd){.fd = pidfd_open(processes[i]->pid, 0), .events = POLLIN};
+        if (exits[i].fd < 0) /* Out of descriptors: the caller's wait4() blocks instead. */
+            ended = i;
+    }
+    double deadline = clock_seconds() + seconds;
+    while (ended == count) {
+        double left = seconds < 0 ? REAP_SECONDS : fmax(deadline - clock_seconds(), 0);
+        poll(exits, count, (int)(fmin(left, REAP_SECONDS) * 1000 + 0.5));
+        for (size_t i = 0; i < count; i++)
+            if (exits[i].revents)
+                ended = i;
+        for (size_t i = 0; ended == count && i < count; i++)
+            if (processes[i]->supervised) {
+                reap_orphans();
+                enforce_limits(processes[i]);
             }
-            /* A command without the terminal that ignores the signal must not hold temper up. */
-            if ((interrupted || process->late) && process->log && kill_at == 0)
-                kill_at = clock_seconds() + GRACE_SECONDS;
-            if (kill_at > 0 && clock_seconds() > kill_at)
-                kill(-process->pid, SIGKILL);
-        }
         if (seconds >= 0 && clock_seconds() >= deadline)
             break;
     }
-    if (exit.fd >= 0)
-        close(exit.fd);
+    for (size_t i = 0; i < count; i++)
+        if (exits[i].fd >= 0)
+            close(exits[i].fd);
+    free(exits);
     return ended;
 }
 
@@ -239,28 +285,43 @@ static double seconds_of(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
 }
 
-bool process_wait(struct process *process, double seconds)
+static void take_results(struct process *process)
 {
-    if ((seconds >= 0 || process->supervised) && !await_exit(process, seconds))
-        return false;
     int status = 0;
     struct rusage usage = {0};
     TEMP_FAILURE_RETRY(wait4(process->pid, &status, 0, &usage));
     process->wall_seconds = clock_seconds() - process->started;
     process->user_seconds = seconds_of(usage.ru_utime);
     process->system_seconds = seconds_of(usage.ru_stime);
+    process->page_faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+    process->waits = (uint64_t)usage.ru_nvcsw;
+    process->peak_bytes = (uint64_t)usage.ru_maxrss << 10;
     process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     process->status = process->signal ? 128 + process->signal : WEXITSTATUS(status);
     if (process->late && process->status == 0)
         process->status = 128 + SIGTERM;
-    if (process->supervised) {
-        signal_target = 0;
+    size_t index = pid_position(&running, process->pid);
+    running.at[index] = running.at[--running.count];
+    if (!process->supervised)
+        return;
+    replace_target(target_of(process), 0);
+    if (--supervised_count == 0)
         end_leftovers();
-    } else {
-        size_t index = pid_position(&unsupervised, process->pid);
-        unsupervised.at[index] = unsupervised.at[--unsupervised.count];
-    }
+}
+
+bool process_wait(struct process *process, double seconds)
+{
+    if ((seconds >= 0 || process->supervised) && await_exit(&process, 1, seconds) != 0)
+        return false;
+    take_results(process);
     return true;
+}
+
+size_t process_wait_first(struct process *const *processes, size_t count)
+{
+    size_t ended = await_exit(processes, count, -1);
+    take_results(processes[ended]);
+    return ended;
 }
 
 bool process_run(struct process *process)

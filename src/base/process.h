@@ -15,9 +15,14 @@ struct process {
     int stdout_fd, stderr_fd; /* if not 0, these replace the streams; the caller closes them */
     /* For the user's own commands. Signals that would end temper reach it and its descendants
      * instead, and any that outlive it are ended when it is waited for. With `log`, it also has a
-     * process group of its own. One supervised process runs at a time. */
+     * process group of its own. Several may run at once; what outlives them is then ended with the
+     * last. */
     bool supervised;
     double deadline; /* by clock_seconds(), or 0; a supervised process with a log is then ended */
+    int mounts;      /* if not 0, a descriptor of the mount namespace that it runs in */
+    /* Runs in the child, just before its program, and may make only system calls. */
+    void (*in_child)(int argument);
+    int in_child_argument;
 
     /* Results. */
     pid_t pid;
@@ -26,12 +31,17 @@ struct process {
     bool late;  /* it met its deadline */
     double started, wall_seconds;
     double user_seconds, system_seconds; /* with the descendants that it waited for */
+    uint64_t page_faults, waits;         /* likewise; a wait gives up the processor */
+    uint64_t peak_bytes; /* the largest resident size of any one of them; at least temper's own */
+    double kill_at;      /* when it is due for SIGKILL, or 0 */
 };
 
 /* Fails if the program cannot be started; `status` is then 127 or 126. */
 bool process_start(struct process *process);
 /* Waits up to `seconds` (for ever if negative), and returns whether the process has ended. */
 bool process_wait(struct process *process, double seconds);
+/* Waits for the first of these running processes to end, and returns its index. */
+size_t process_wait_first(struct process *const *processes, size_t count);
 /* Starts and waits. Fails unless the status is 0, naming the program and its status. */
 bool process_run(struct process *process);
 /* As process_run(), with stdout appended to `output`. */

@@ -3,7 +3,7 @@
 #include "base/elf.h"
 #include "base/path.h"
 #include "base/units.h"
-#include "optimize/progress.h"
+#include "engine/progress.h"
 #include "optimize/stages.h"
 #include "toolchain/intercept.h"
 

@@ -1,8 +1,6 @@
 sources += files(
   'candidate.c',
-  'inspect.c',
   'optimize.c',
-  'progress.c',
   'result.c',
   'search.c',
   'session.c',

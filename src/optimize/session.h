@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/process.h"
-#include "optimize/inspect.h"
+#include "engine/inspect.h"
 #include "optimize/optimize.h"
 #include "optimize/workspace.h"
 #include "report/report.h"

@@ -3,7 +3,7 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "base/units.h"
-#include "optimize/progress.h"
+#include "engine/progress.h"
 #include "optimize/training.h"
 #include "optimize/tree.h"
 #include "recipe/materials.h"

@@ -1,9 +1,9 @@
 #include "optimize/timing.h"
 
 #include "base/units.h"
+#include "engine/progress.h"
 #include "measure/timer.h"
 #include "optimize/candidate.h"
-#include "optimize/progress.h"
 #include "optimize/stages.h"
 
 enum { LINK_ORDERS = 3, LEAST_ROUNDS = 8 };

@@ -2,7 +2,7 @@
 
 #include "base/folder.h"
 #include "collect/collect.h"
-#include "optimize/progress.h"
+#include "engine/progress.h"
 #include "sample/step.h"
 #include "toolchain/intercept.h"
 

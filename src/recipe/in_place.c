@@ -25,32 +25,22 @@ struct job {
 };
 
 /* The step that makes or uses the profile which the options speak of. */
-static const struct step *implied_step(const struct job *job)
+static const struct step *implied_step(const struct in_place_options *options)
 {
-    const struct in_place_options *options = job->options;
-    if (options->for_sampling)
-        return step_find("sample");
-    if (!options->profile || path_is_folder(options->profile))
-        return step_find("pgo");
-    return step_find(job->kind == KIND_NONE        ? "sample"
-                     : job->kind == KIND_FRONT_END ? "fe-pgo"
-                                                   : "pgo");
+    if (options->profile)
+        return recipe_step_for_profile(options->profile);
+    return step_find(options->for_sampling ? "sample" : "pgo");
 }
 
 static bool check_profile_fits(const struct job *job)
 {
-    const char *profile = job->options->profile;
-    const struct step *implied = implied_step(job);
+    if (job->options->profile)
+        return recipe_fits_profile(&job->recipe, job->options->profile);
+    const struct step *implied = implied_step(job->options);
     const struct step *chosen = recipe_step_of(&job->recipe, ROLE_PROFILE);
-    if (profile ? chosen != implied : chosen->training != implied->training)
-        return fail("the step '%s' does not go with %s, which is for the step '%s'", chosen->name,
-                    profile ? text_format("'%s'", profile) : "this kind of build", implied->name);
-    bool gcc = job->recipe.compiler.kind == COMPILER_GCC;
-    if (profile && implied->training == TRAINING_COUNTERS && gcc != path_is_folder(profile))
-        return fail(
-            "cannot use '%s' with %s: gcc takes a folder of .gcda files, and clang one file",
-            profile, job->recipe.compiler.name);
-    return true;
+    return chosen->training == implied->training ||
+           fail("the step '%s' does not go with this kind of build, which is for the step '%s'",
+                chosen->name, implied->name);
 }
 
 static bool compose_recipe(struct job *job)
@@ -66,7 +56,7 @@ static bool compose_recipe(struct job *job)
                    : compiler_default(&recipe->compiler)))
         return false;
     if (!recipe_step_of(recipe, ROLE_PROFILE))
-        recipe_add(recipe, implied_step(job), 0);
+        recipe_add(recipe, implied_step(options), 0);
     for (size_t i = 0; i < recipe->count; i++)
         if (recipe->steps[i].step->retrains_profile)
             return fail("the step '%s' works only with 'temper optimize' and its recipes",

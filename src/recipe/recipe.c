@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/settings.h"
+#include "base/spelling.h"
 #include "base/units.h"
+#include "profile/read.h"
 #include "toolchain/stand_in.h"
 
 #include <string.h>
@@ -46,11 +48,16 @@ void recipe_add(struct recipe *recipe, const struct step *step, unsigned argumen
 
 static bool unknown_step(const char *name)
 {
-    struct strings names = {0};
-    for (const struct step *const *row = steps; *row; row++)
-        strings_add(&names, text_format("%s%s", (*row)->name, (*row)->takes_percent ? "=N" : ""));
+    struct strings names = {0}, forms = {0};
+    for (const struct step *const *row = steps; *row; row++) {
+        strings_add(&names, (*row)->name);
+        strings_add(&forms, text_format("%s%s", (*row)->name, (*row)->takes_percent ? "=N" : ""));
+    }
+    const char *closest = spelling_closest(name, names.at);
     fail("unknown step '%.60s'", name);
-    return fail_hint("the steps are %s", strings_join(&names, ", "));
+    return fail_hint("%sthe steps are %s",
+                     closest ? text_format("did you mean '%s'? ", closest) : "",
+                     strings_join(&forms, ", "));
 }
 
 static bool parse_step(struct recipe *recipe, const char *word)
@@ -112,6 +119,35 @@ struct recipe recipe_for_training(const struct recipe *recipe, size_t index)
     if (cross_file && !cross_file->needs && recipe->steps[index].step->trains_with_cross_file)
         recipe_add(&start, cross_file, 0);
     return start;
+}
+
+const struct step *recipe_step_for_profile(const char *path)
+{
+    enum profile_kind kind;
+    if (path_is_folder(path))
+        return step_find("pgo");
+    if (!profile_probe(path, &kind))
+        return NULL;
+    return step_find(kind == KIND_NONE ? "sample" : kind == KIND_FRONT_END ? "fe-pgo" : "pgo");
+}
+
+bool recipe_fits_profile(const struct recipe *recipe, const char *path)
+{
+    const struct step *implied = recipe_step_for_profile(path);
+    const struct step *chosen = recipe_step_of(recipe, ROLE_PROFILE);
+    if (!implied)
+        return false;
+    if (!chosen)
+        return fail("'%s' is for the step '%s', which the recipe lacks", path, implied->name);
+    if (chosen != implied)
+        return fail("the step '%s' does not go with '%s', which is for the step '%s'", chosen->name,
+                    path, implied->name);
+    bool gcc = recipe->compiler.kind == COMPILER_GCC;
+    if (implied->training == TRAINING_COUNTERS && gcc != path_is_folder(path))
+        return fail(
+            "cannot use '%s' with %s: gcc takes a folder of .gcda files, and clang one file", path,
+            recipe->compiler.name);
+    return true;
 }
 
 struct strings recipe_step_names(const struct recipe *recipe)

@@ -37,6 +37,11 @@ const struct step *recipe_step_of(const struct recipe *recipe, enum step_role ro
 /* The steps that the build for training step number `index` is made with, that step included. */
 struct recipe recipe_for_training(const struct recipe *recipe, size_t index);
 
+/* The step that uses this profile, or this folder of gcc's counts. NULL on failure. */
+const struct step *recipe_step_for_profile(const char *path);
+/* Fails, saying why, unless the recipe's steps and compiler can use the profile. */
+bool recipe_fits_profile(const struct recipe *recipe, const char *path);
+
 /* "pgo", "thin", "cold=25". */
 struct strings recipe_step_names(const struct recipe *recipe);
 /* "clang-22 pgo,thin", or "baseline". */

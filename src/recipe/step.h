@@ -31,12 +31,20 @@ struct step_context {
     bool threads;                /* the program may start threads */
 
     const char *root;      /* the project's folder */
-    const char *materials; /* the recipe's files; steps keep theirs here, named *.txt */
+    const char *materials; /* the recipe's files; steps keep theirs here, under any name */
     const char *profile;   /* in `materials`; it exists once the profile's step has been trained */
     const char *scratch;   /* a folder that is empty when a build starts */
     const char *survey;    /* the folder that survey() was given */
     const char
         *gathered; /* a training's result: one profile from clang's counters, else a folder */
+};
+
+/* What the baseline's benchmarks showed. A share is of all CPU time, and 1 where nothing could be
+ * sampled. */
+struct run_facts {
+    double library_share; /* in libc, libm and libstdc++ */
+    double kernel_share;
+    uint64_t peak_bytes, text_bytes;
 };
 
 struct step {
@@ -59,6 +67,8 @@ struct step {
 
     /* Whether the compiler and the machine can do this step. Name the package that is missing. */
     bool (*available)(const struct compiler *compiler);
+    /* Whether the search should try the step. */
+    bool (*may_pay)(const struct run_facts *facts);
     /* Adds flags to the first instrumented build, to leave facts about the code in `survey`. */
     void (*survey)(const struct step_context *context, struct stage *stage);
     /* Writes the step's own files into `materials`, from the survey and the profile so far. */

@@ -1,4 +1,4 @@
-#include "optimize/inspect.h"
+#include "engine/inspect.h"
 
 #include "base/elf.h"
 #include "base/folder.h"

@@ -7,3 +7,5 @@
 void progress_begin(const char *format, ...) PRINTF(1, 2);
 /* Ends the line with its duration and `outcome`, which may be NULL. */
 void progress_end(const char *outcome);
+/* Text such as "about 2 min left", or NULL, to show after each activity from now on. Borrowed. */
+void progress_outlook(const char *text);

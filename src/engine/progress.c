@@ -1,4 +1,4 @@
-#include "optimize/progress.h"
+#include "engine/progress.h"
 
 #include "base/units.h"
 
@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 static char activity[512];
+static const char *outlook;
+static char line[640]; /* the activity and the outlook */
 static double started;
 static bool ticking;
 static pthread_t ticker;
@@ -24,7 +26,7 @@ static void *tick(void *unused)
         /* A line that wraps cannot be drawn again. */
         struct winsize size = {0};
         ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-        fprintf(stderr, "\r%.*s ... %.0f s", size.ws_col > 20 ? size.ws_col - 14 : 66, activity,
+        fprintf(stderr, "\r%.*s ... %.0f s", size.ws_col > 20 ? size.ws_col - 14 : 66, line,
                 clock_seconds() - started);
         next.tv_sec++;
     } while (sem_timedwait(&finished, &next) != 0);
@@ -38,11 +40,12 @@ void progress_begin(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(activity, sizeof activity, format, arguments);
     va_end(arguments);
+    snprintf(line, sizeof line, outlook ? "%s (%s)" : "%s", activity, outlook);
     started = clock_seconds();
     ticking = isatty(STDERR_FILENO) && sem_init(&finished, 0, 0) == 0 &&
               pthread_create(&ticker, NULL, tick, NULL) == 0;
     if (!ticking)
-        note("%s", activity);
+        note("%s", line);
 }
 
 void progress_end(const char *outcome)
@@ -56,4 +59,9 @@ void progress_end(const char *outcome)
         note("  %s in %s", outcome ? outcome : "done", duration);
     }
     ticking = false;
+}
+
+void progress_outlook(const char *text)
+{
+    outlook = text;
 }
