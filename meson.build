@@ -42,7 +42,7 @@ libraries = [
 ]
 
 # From the bottom up: a folder includes only those before it. scripts/check-layers reads this list.
-layers = ['base', 'profile', 'sample', 'repo', 'toolchain', 'same', 'recipe', 'collect', 'engine', 'measure', 'report', 'distro', 'optimize', 'cli']
+layers = ['base', 'profile', 'sample', 'repo', 'toolchain', 'same', 'recipe', 'collect', 'engine', 'kit', 'measure', 'report', 'distro', 'optimize', 'cli']
 sources = []
 hook_sources = [] # Nothing in the launcher calls these by name; see src/toolchain/hook.h.
 foreach layer : layers
@@ -69,6 +69,7 @@ executable(
   install: true,
   install_dir: home,
 )
+executable('serve', 'src/cli/serve.c', dependencies: core, install: true, install_dir: home)
 install_symlink('temper', pointing_to: '..' / home / 'temper', install_dir: 'bin')
 
 # These run inside other programs, so a sanitized temper uses the release build's.

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/spelling.h"
 #include "base/units.h"
 #include "profile/write.h"
 #include "version.h"
@@ -14,6 +15,13 @@
 #include <stdarg.h>
 #include <string.h>
 
+static _Noreturn void exit_with_hint(const struct args *args, const char *hint)
+{
+    fail_hint("%s", hint ? hint : text_format("see 'temper %s --help'", args->command->name));
+    failure_print();
+    exit(args->command->llvm_style ? EXIT_FAILURE : EXIT_USAGE);
+}
+
 void usage_error(const struct args *args, const char *format, ...)
 {
     char text[4096];
@@ -22,9 +30,13 @@ void usage_error(const struct args *args, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     fail("%s", text);
-    fail_hint("see 'temper %s --help'", args->command->name);
-    failure_print();
-    exit(args->command->llvm_style ? EXIT_FAILURE : EXIT_USAGE);
+    exit_with_hint(args, NULL);
+}
+
+const char *given_label(const struct given_option *given)
+{
+    return given->origin ? text_format("%s: '%s'", given->origin, given->option->name)
+                         : text_format("option '--%s'", given->option->name);
 }
 
 static const struct option *find_option(const struct command *command, const char *name)
@@ -44,6 +56,29 @@ static const char *flag_value(const struct args *args, const char *name, const c
     return "false";
 }
 
+/* The command that the last option began, if the shell has split it at `word`. */
+static const char *quoting_hint(const struct args *args, const char *word)
+{
+    const struct given_option *last =
+        args->given_count ? &args->given[args->given_count - 1] : NULL;
+    if (!last || !last->option->value || !text_equal(last->option->value, "CMD"))
+        return NULL;
+    return text_format("put the whole command in quotes: --%s '%s %s ...'", last->option->name,
+                       last->value, word);
+}
+
+static _Noreturn void unknown_option(const struct args *args, const char *word, const char *name)
+{
+    struct strings names = {0};
+    strings_add(&names, "help");
+    for (const struct option *option = shown_options(args->command); option->name; option++)
+        strings_add(&names, option->name);
+    const char *closest = strlen(name) > 2 ? spelling_closest(name, names.at) : NULL;
+    fail("unknown option '%.*s'", (int)strcspn(word, "="), word);
+    exit_with_hint(args, closest ? text_format("did you mean '--%s'?", closest)
+                                 : quoting_hint(args, word));
+}
+
 /* Takes the option at `words[0]`, and returns how many words it used. */
 static size_t take_option(struct args *args, const char *const *words)
 {
@@ -61,12 +96,13 @@ static size_t take_option(struct args *args, const char *const *words)
         exit(EXIT_SUCCESS);
     }
     if (!option)
-        usage_error(args, "unknown option '%.*s%s'", (int)(start - words[0]), words[0], name);
+        unknown_option(args, words[0], name);
     bool separate = option->value && !value;
     if (separate && !words[1])
         usage_error(args, "option '%s' needs a value", words[0]);
     args->given[args->given_count++] = (struct given_option){
-        option, option->value ? (separate ? words[1] : value) : flag_value(args, name, value)};
+        option, option->value ? (separate ? words[1] : value) : flag_value(args, name, value),
+        NULL};
     return separate ? 2 : 1;
 }
 
@@ -102,11 +138,17 @@ struct args args_parse(const struct command *command, const char *const *words)
             strings_extend(&args.operands, operand ? words : words + 1);
             break;
         }
+        if (operand && command->no_operands) {
+            fail("unexpected argument '%s'", *words);
+            exit_with_hint(&args, quoting_hint(&args, *words));
+        }
         if (operand)
             strings_add(&args.operands, *words++);
         else
             words += take_option(&args, words);
     }
+    if (command->no_operands && args.operands.count)
+        usage_error(&args, "unexpected argument '%s'", args.operands.at[0]);
     return args;
 }
 
@@ -121,10 +163,25 @@ struct strings args_values(const struct args *args, const char *name)
     return values;
 }
 
+const struct given_option *args_given(const struct args *args, const char *name)
+{
+    const struct option *option = find_option(args->command, name);
+    const struct given_option *found = NULL;
+    assert(option);
+    for (size_t i = 0; i < args->given_count; i++) {
+        if (args->given[i].option != option)
+            continue;
+        if (found)
+            usage_error(args, "%s is given twice", given_label(&args->given[i]));
+        found = &args->given[i];
+    }
+    return found;
+}
+
 const char *args_value(const struct args *args, const char *name)
 {
-    struct strings values = args_values(args, name);
-    return values.count ? values.at[values.count - 1] : NULL;
+    const struct given_option *given = args_given(args, name);
+    return given ? given->value : NULL;
 }
 
 bool args_flag(const struct args *args, const char *name)
@@ -150,8 +207,8 @@ int args_choice(const struct args *args, const char *name, int absent)
     for (size_t i = 0; i < choices.count; i++)
         if (text_equal(choices.at[i], value))
             return (int)i;
-    usage_error(args, "option '--%s' is one of %s, not '%s'", name, strings_join(&choices, ", "),
-                value);
+    usage_error(args, "%s is one of %s, not '%s'", given_label(args_given(args, name)),
+                strings_join(&choices, ", "), value);
 }
 
 #define NUMBER_GETTER(type, getter, parse)                                                         \
@@ -159,7 +216,7 @@ int args_choice(const struct args *args, const char *name, int absent)
     {                                                                                              \
         const char *value = args_value(args, name);                                                \
         if (value && !parse(value, &absent))                                                       \
-            usage_error(args, "option '--%s': %s", name, failure_text());                          \
+            usage_error(args, "%s: %s", given_label(args_given(args, name)), failure_text());      \
         return absent;                                                                             \
     }
 

@@ -10,8 +10,12 @@
 
 struct given_option {
     const struct option *option;
-    const char *value; /* "true" or "false" for a flag */
+    const char *value;  /* "true" or "false" for a flag */
+    const char *origin; /* "temper.conf, line 3"; NULL for the command line */
 };
+
+/* How a message names it: "option '--effort'", or "temper.conf, line 3: 'effort'". */
+const char *given_label(const struct given_option *given);
 
 struct args {
     const struct command *command;
@@ -23,7 +27,8 @@ struct args {
 /* `words` is what follows the command's name, NULL-ended. Answers --help itself. */
 struct args args_parse(const struct command *command, const char *const *words);
 
-/* Getters take an option's name, not its alias. The last use of an option wins. */
+/* Getters take an option's name, not its alias. Only args_values() lets it repeat. */
+const struct given_option *args_given(const struct args *args, const char *name); /* or NULL */
 bool args_flag(const struct args *args, const char *name);
 const char *args_value(const struct args *args, const char *name); /* NULL if not given */
 const char *args_required(const struct args *args, const char *name);

@@ -24,6 +24,7 @@ struct command {
     const char *description;      /* sentences, wrapped at 80 columns */
     const char *example;          /* whole commands, one a line */
     const struct option *options; /* ends with a zeroed entry */
+    bool no_operands;             /* it takes only options */
     bool wraps_command;           /* the first operand ends temper's options */
     bool llvm_style;              /* as llvm-profdata: bad usage exits 1, @FILE holds arguments */
     int (*run)(const struct args *args); /* returns the exit status */

@@ -57,7 +57,8 @@ static bool operands_are_files(const struct args *args)
         usage_error(args, "'%s' is a file of results, but '%s' is not", file, command);
     if (!file && (args->operands.count < 2 || strings_has(&args->operands, "vs")))
         usage_error(args, "expected two or more commands, each in quotes, or files of results");
-    for (const char *const *name = LIST("runs", "warmup", "budget", "prepare"); *name; name++)
+    for (const char *const *name = LIST("runs", "warmup", "budget", "prepare", "side-by-side");
+         *name; name++)
         if (file && args_value(args, *name))
             usage_error(args, "--%s is for commands, but '%s' is a file of results", *name, file);
     return file != NULL;
@@ -67,10 +68,11 @@ static bool gather_sides(const struct args *args, side_list *sides)
 {
     if (operands_are_files(args))
         return sides_read(&args->operands, sides);
-    struct timer_plan plan = plan_from(args);
+    struct commands_options options = {plan_from(args), args_value(args, "prepare"),
+                                       args_flag(args, "side-by-side")};
     vec_reserve(sides, args->operands.count);
     sides->count = args->operands.count;
-    return commands_time(&args->operands, args_value(args, "prepare"), &plan, sides->at);
+    return commands_time(&args->operands, &options, sides->at);
 }
 
 /* So that a wrong path does not cost the timing. Trying a pipe would end its reader. */
@@ -126,8 +128,9 @@ const struct command compare_command = {
              "[OPTIONS] OLD.json... vs NEW.json...",
     .description = "Gives the speed-up of each NEW over OLD, with a 95% confidence interval.\n"
                    "Commands take turns in random order, so the result holds on a busy machine.\n"
-                   "Files are hyperfine's JSON or results.json from LLVM's test-suite. They are\n"
-                   "compared program by program, with a geometric mean; 'vs' pools several runs.",
+                   "Files are hyperfine's JSON, Google Benchmark's output, or results.json from\n"
+                   "LLVM's test-suite. They are compared program by program, with a geometric\n"
+                   "mean, and so are commands that run Google Benchmark; 'vs' pools several runs.",
     .example = "temper compare './app input' 'temper-out/tree/app input'\n"
                "temper compare --fail-below 0.98 old/results.json new/results.json",
     .options =
@@ -140,6 +143,7 @@ const struct command compare_command = {
             {"runs", "N", "time each command this often (default: 10 or more)", "r"},
             {"budget", "TIME", "time the commands for this long", NULL},
             {"warmup", "N", "untimed runs of each command first (default: 1)", "w"},
+            {"side-by-side", NULL, "run them at once on one processor, and compare CPU time", NULL},
             {"prepare", "CMD", "run this, untimed, before every run", "p"},
             {0},
         },

@@ -1,5 +1,6 @@
 #include "base/path.h"
 #include "base/process.h"
+#include "base/spelling.h"
 #include "cli/args.h"
 #include "version.h"
 
@@ -9,6 +10,21 @@
 static bool asks_for_help(const char *word)
 {
     return text_matches(word, LIST("help", "--help", "-help", "-h"));
+}
+
+static int unknown_command(const char *word)
+{
+    struct strings names = {0};
+    for (const struct command *const *command = commands; *command; command++)
+        strings_add(&names, (*command)->name);
+    const char *closest = spelling_closest(word, names.at);
+    fail("unknown command '%s'", word);
+    if (closest)
+        fail_hint("did you mean '%s'?", closest);
+    else
+        fail_hint("see 'temper --help'");
+    failure_print();
+    return EXIT_USAGE;
 }
 
 static int dispatch(const char *const *words, bool as_profdata)
@@ -30,12 +46,8 @@ static int dispatch(const char *const *words, bool as_profdata)
     /* ccache looks each word of CCACHE_PREFIX="temper cc" up on PATH. */
     const struct command *command =
         command_find(text_matches(words[0], LIST("/*/cc")) ? "cc" : words[0]);
-    if (!command) {
-        fail("unknown command '%s'", words[0]);
-        fail_hint("see 'temper --help'");
-        failure_print();
-        return EXIT_USAGE;
-    }
+    if (!command)
+        return unknown_command(words[0]);
     struct args args = args_parse(command, words + 1);
     return command->run(&args);
 }

@@ -5,7 +5,13 @@
 #include "measure/results.h"
 #include "measure/timer.h"
 
-/* Fills in one of `sides` for each command. `prepare`, unless it is NULL, runs untimed before every
- * run. Output is thrown away. The first command that fails ends the timing. */
-bool commands_time(const struct strings *commands, const char *prepare,
-                   const struct timer_plan *plan, struct results *sides);
+struct commands_options {
+    struct timer_plan plan;
+    const char *prepare; /* runs untimed before every run, or NULL */
+    bool side_by_side;   /* at once on one processor; CPU time then stands for wall time */
+};
+
+/* Fills in one of `sides` for each command. One that prints Google Benchmark's results gets a
+ * program for each case. The first command that fails ends the timing. */
+bool commands_time(const struct strings *commands, const struct commands_options *options,
+                   struct results *sides);

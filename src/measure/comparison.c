@@ -61,7 +61,8 @@ static bool match_by_position(const struct results *old, const struct results *n
     for (size_t i = 0; i < new->programs.count; i++)
         if (results_find(old, new->programs.at[i].name))
             return false;
-    return !old->from_lit && !new->from_lit && old->programs.count == new->programs.count;
+    bool named = old->from_lit || new->from_lit || old->is_suite || new->is_suite;
+    return !named && old->programs.count == new->programs.count;
 }
 
 struct comparison comparison_of(const struct results *old, const struct results *new,

@@ -1,1 +1,12 @@
-sources += files('commands.c', 'comparison.c', 'json.c', 'results.c', 'sides.c', 'stats.c', 'timer.c')
+sources += files(
+  'commands.c',
+  'comparison.c',
+  'json.c',
+  'processor.c',
+  'results.c',
+  'score.c',
+  'server.c',
+  'sides.c',
+  'stats.c',
+  'timer.c',
+)

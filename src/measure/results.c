@@ -7,7 +7,9 @@
 
 #include "base/file.h"
 #include "base/lines.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "measure/score.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -140,8 +142,24 @@ static bool read_json(struct results *results, struct buffer *content)
     return ok;
 }
 
+static bool read_suite(struct results *results, const char *path)
+{
+    score_list cases = {0};
+    if (path_is_file(path)) /* A pipe can be read only once. */
+        scores_of_suite(path, &cases);
+    bool found = cases.count > 0;
+    for (size_t i = 0; i < cases.count; i++)
+        vec_push(&results_program(results, cases.at[i].name)->values[METRIC_EXEC],
+                 cases.at[i].value);
+    results->is_suite |= found;
+    vec_free(&cases);
+    return found;
+}
+
 bool results_read(struct results *results, const char *path)
 {
+    if (read_suite(results, path))
+        return true;
     struct buffer content = {0};
     bool ok = file_read(path, &content) &&
               (read_json(results, &content) || fail_context("cannot read '%s'", path));

@@ -37,6 +37,7 @@ struct program_results {
 struct results {
     const char *name;
     bool from_lit;
+    bool is_suite;    /* its programs are the cases of one run of Google Benchmark */
     bool interleaved; /* run N of each program belongs to round N of one timer */
     VEC(struct program_results) programs;
     struct map positions; /* from a name to its place in `programs`, plus 1 */

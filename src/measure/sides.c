@@ -17,7 +17,7 @@ static bool split_file(const char *path, side_list *sides)
     struct results file = {0};
     if (!results_read(&file, path))
         return false;
-    if (file.from_lit || file.programs.count < 2)
+    if (file.from_lit || file.is_suite || file.programs.count < 2)
         return fail("'%s' holds one side only; name the file to compare it with", path);
     for (size_t i = 0; i < file.programs.count; i++) {
         struct results side = {.name = file.programs.at[i].name, .interleaved = file.interleaved};

@@ -221,6 +221,18 @@ struct ratio ratio_unpaired(const series *old, const series *new)
     return ratio;
 }
 
+struct ratio ratio_early(const series *old, const series *new)
+{
+    enum { ENOUGH_TO_RANK = 8 };
+    size_t count = pair_count(old, new);
+    if (count < 2 || count >= ENOUGH_TO_RANK)
+        return ratio_paired(old, new);
+    struct ratio pairs[ENOUGH_TO_RANK];
+    for (size_t i = 0; i < count; i++)
+        pairs[i] = (struct ratio){.value = old->at[i] / new->at[i]};
+    return ratio_across(pairs, count);
+}
+
 /* Independent errors add in squares, on each side. */
 struct ratio ratio_geometric_mean(const struct ratio *ratios, size_t count)
 {
@@ -238,6 +250,12 @@ struct ratio ratio_geometric_mean(const struct ratio *ratios, size_t count)
     }
     return (struct ratio){exp(sum / count), bounded ? exp((sum - down) / count) : 0,
                           bounded ? exp((sum + up) / count) : 0};
+}
+
+struct ratio ratio_product(struct ratio a, struct ratio b)
+{
+    struct ratio mean = ratio_geometric_mean((struct ratio[]){a, b}, 2);
+    return (struct ratio){mean.value * mean.value, mean.low * mean.low, mean.high * mean.high};
 }
 
 struct ratio ratio_across(const struct ratio *ratios, size_t count)

@@ -28,11 +28,16 @@ struct ratio ratio_paired(const series *old, const series *new);
 /* As ratio_paired(), but wider, so that it holds however often it is consulted while the series
  * grow. This is the one to stop early on. It needs 10 pairs. */
 struct ratio ratio_running(const series *old, const series *new);
+/* For choosing between pairs when runs are dear: below eight pairs it is Student's interval, which
+ * needs two but trusts that no run was wild. */
+struct ratio ratio_early(const series *old, const series *new);
 /* For runs that were taken apart, two or more a side. The interval cannot cover a drift between the
  * two sets. */
 struct ratio ratio_unpaired(const series *old, const series *new);
 /* The geometric mean of independent ratios. It has an interval if all of them do. */
 struct ratio ratio_geometric_mean(const struct ratio *ratios, size_t count);
+/* What two independent speed-ups, one on top of the other, come to. */
+struct ratio ratio_product(struct ratio a, struct ratio b);
 /* The geometric mean of ratios that have no intervals of their own. Its interval takes all of their
  * scatter for noise, so it is wide. It needs two. */
 struct ratio ratio_across(const struct ratio *ratios, size_t count);

@@ -8,13 +8,18 @@
 /* Fewer rounds can look tight by luck. */
 enum { ROUNDS_TO_JUDGE_SCATTER = 10 };
 
-static void shuffle(size_t *order, size_t count)
+/* Puts those that have not retired into `order`, and returns how many they are. */
+static size_t shuffle_running(const struct timer *timer, struct contestant **order)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t j = arc4random_uniform(i + 1);
-        order[i] = order[j];
-        order[j] = i;
+    size_t count = 0;
+    for (size_t i = 0; i < timer->count; i++) {
+        if (timer->contestants[i].retired)
+            continue;
+        size_t place = arc4random_uniform(count + 1);
+        order[count++] = order[place];
+        order[place] = &timer->contestants[i];
     }
+    return count;
 }
 
 static bool any_left(const struct timer *timer)
@@ -25,37 +30,47 @@ static bool any_left(const struct timer *timer)
     return false;
 }
 
-static void record_round(struct timer *timer, const struct run_time *times)
+void contestant_fail(struct contestant *contestant)
 {
-    for (size_t i = 0; i < timer->count; i++) {
-        struct contestant *contestant = &timer->contestants[i];
-        if (contestant->retired)
-            continue;
-        vec_push(&contestant->wall, times[i].wall);
-        vec_push(&contestant->user, times[i].user);
-        vec_push(&contestant->system, times[i].system);
-    }
-    timer->rounds++;
-    if (timer->after_round)
-        timer->after_round(timer->context, timer);
+    contestant->failure = text_format("%s", failure_text());
+    contestant->retired = true;
+}
+
+static void record(struct contestant *contestant, struct run_time time)
+{
+    vec_push(&contestant->wall, time.wall);
+    vec_push(&contestant->user, time.user);
+    vec_push(&contestant->system, time.system);
+    vec_push(&contestant->cost, time.cost > 0 ? time.cost : time.wall);
+}
+
+static void run_in_turns(struct timer *timer, struct contestant *const *order,
+                         struct run_time *times, size_t count)
+{
+    for (size_t i = 0; i < count && !process_interrupted(); i++)
+        if (!order[i]->retired && !timer->run(timer->context, order[i], &times[i]) &&
+            !process_interrupted())
+            contestant_fail(order[i]);
 }
 
 static bool run_round(struct timer *timer, bool recorded)
 {
-    size_t *order = xcalloc(timer->count, sizeof *order);
+    struct contestant **order = xcalloc(timer->count, sizeof *order);
     struct run_time *times = xcalloc(timer->count, sizeof *times);
-    shuffle(order, timer->count);
-    for (size_t i = 0; i < timer->count && !process_interrupted(); i++) {
-        struct contestant *contestant = &timer->contestants[order[i]];
-        if (contestant->retired || timer->run(timer->context, contestant, &times[order[i]]) ||
-            process_interrupted())
-            continue;
-        contestant->failure = text_format("%s", failure_text());
-        contestant->retired = true;
-    }
+    size_t count = shuffle_running(timer, order);
+    if (timer->run_all)
+        timer->run_all(timer->context, order, times, count);
+    else
+        run_in_turns(timer, order, times, count);
     bool ok = !process_interrupted() || fail("interrupted");
-    if (ok && recorded)
-        record_round(timer, times);
+    if (ok && recorded) {
+        for (size_t i = 0; i < count; i++)
+            if (!order[i]->retired)
+                record(order[i], times[i]);
+        timer->rounds++;
+        if (timer->after_round)
+            timer->after_round(timer->context, timer);
+    }
     free(order);
     free(times);
     return ok;
@@ -103,15 +118,17 @@ void timer_free(struct timer *timer)
         vec_free(&timer->contestants[i].wall);
         vec_free(&timer->contestants[i].user);
         vec_free(&timer->contestants[i].system);
+        vec_free(&timer->contestants[i].cost);
     }
 }
 
 struct ratio contestant_speedup(const struct contestant *old, const struct contestant *new)
 {
-    return ratio_paired(&old->wall, &new->wall);
+    return ratio_paired(&old->cost, &new->cost);
 }
 
 struct run_time run_time_of(const struct process *process)
 {
-    return (struct run_time){process->wall_seconds, process->user_seconds, process->system_seconds};
+    return (struct run_time){process->wall_seconds, process->user_seconds, process->system_seconds,
+                             0};
 }

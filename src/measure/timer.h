@@ -7,6 +7,7 @@
 
 struct run_time {
     double wall, user, system; /* seconds */
+    double cost;               /* what is compared, with less being better; 0: the wall time */
 };
 
 struct contestant {
@@ -14,7 +15,7 @@ struct contestant {
     bool retired; /* set it to leave the contestant out of all later rounds */
 
     /* Results. Entry N is from round N, until the contestant retires. */
-    series wall, user, system;
+    series wall, user, system, cost;
     const char *failure; /* why its run failed, or NULL; a failure retires it */
 };
 
@@ -26,6 +27,10 @@ struct timer {
     bool (*run)(void *context, struct contestant *contestant, struct run_time *time);
     void *context;
 
+    /* Optional, in place of `run`: runs a whole round, whose contestants are in random order. It
+     * calls contestant_fail() for each whose run fails. */
+    void (*run_all)(void *context, struct contestant *const *contestants, struct run_time *times,
+                    size_t count);
     /* Optional: called after each round, to show progress or to retire contestants. */
     void (*after_round)(void *context, struct timer *timer);
     unsigned rounds; /* finished so far */
@@ -48,7 +53,10 @@ bool timer_run(struct timer *timer, const struct timer_plan *plan);
 /* Frees the contestants' series. */
 void timer_free(struct timer *timer);
 
-/* ratio_paired() of the two contestants' wall times. */
+/* Retires the contestant, for the recorded failure. */
+void contestant_fail(struct contestant *contestant);
+
+/* ratio_paired() of the two contestants' costs. */
 struct ratio contestant_speedup(const struct contestant *old, const struct contestant *new);
 
 /* The times of a process that has been waited for. */
