@@ -291,6 +291,7 @@ int launcher_run(const char *const *argv)
     const char *link = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
     struct launch launch = {
         argv, path_name(link), path_folder(link), {.root = NULL}, {.lto = false}};
+    setenv(LAUNCHED_VARIABLE, "1", 1);
     leave_path(launch.folder);
     if (!stage_load(launch.folder, &launch.stage)) {
         launch.stage = (struct stage){0};

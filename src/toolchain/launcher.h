@@ -4,5 +4,9 @@
 /* Set to a number, this permutes the objects of each link. */
 #define LINK_ORDER_VARIABLE "TEMPER_LINK_ORDER"
 
+/* Set for whatever the launcher runs. A compiler's own path may lead back to the launcher, and this
+ * tells it to be itself. */
+#define LAUNCHED_VARIABLE "TEMPER_LAUNCHED"
+
 /* Runs the tool that argv[0] names under the stage of the link's folder, and returns its status. */
 int launcher_run(const char *const *argv);
