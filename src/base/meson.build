@@ -12,6 +12,7 @@ sources += files(
   'path.c',
   'printer.c',
   'process.c',
+  'secrets.c',
   'settings.c',
   'spelling.c',
   'table.c',

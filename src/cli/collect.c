@@ -1,7 +1,7 @@
 #include "collect/collect.h"
 
 #include "base/units.h"
-#include "cli/args.h"
+#include "cli/protect.h"
 
 #include <inttypes.h>
 
@@ -38,6 +38,7 @@ static int run(const struct args *args)
         usage_error(args, "--max-disk must be more than 0");
     if (!args->operands.count)
         usage_error(args, "no command to run");
+    protect_words(args, "output", args->operands.at);
 
     struct process process = {.argv = args->operands.at};
     struct collect_result result;

@@ -1,6 +1,7 @@
+#include "base/folder.h"
 #include "base/path.h"
 #include "base/units.h"
-#include "cli/args.h"
+#include "cli/protect.h"
 #include "repo/counters.h"
 #include "repo/layout.h"
 #include "repo/upkeep.h"
@@ -140,6 +141,18 @@ static const struct compilation *find(const struct survey *survey, const char *n
     return newest;
 }
 
+static void protect_sources(const struct args *args, const char *folder,
+                            const struct survey *survey)
+{
+    struct strings inputs = {0};
+    folder_files(folder, &inputs);
+    for (size_t i = 0; i < survey->compilations.count; i++)
+        strings_add(&inputs, survey->compilations.at[i].source);
+    strings_extend(&inputs, args->operands.at + 1);
+    for (size_t i = 0; i < inputs.count; i++)
+        protect_file(args, "output", inputs.at[i]);
+}
+
 static bool export(const struct args *args, const char *folder)
 {
     const char *name = args->operands.count > 1 ? args->operands.at[1] : NULL;
@@ -149,6 +162,7 @@ static bool export(const struct args *args, const char *folder)
     struct survey survey = {0};
     bool ok = repo_survey(folder, &survey);
     if (ok && name) {
+        protect_sources(args, folder, &survey);
         const struct compilation *compilation = find(&survey, name);
         ok = compilation && repo_export(folder, compilation->key, output);
     }

@@ -1,7 +1,7 @@
 #include "base/folder.h"
 #include "base/heap.h"
 #include "base/path.h"
-#include "cli/args.h"
+#include "cli/protect.h"
 #include "sample/convert.h"
 #include "sample/program.h"
 #include "sample/writer.h"
@@ -78,7 +78,9 @@ static int run(const struct args *args)
         usage_error(args, "--rate applies only to a command that temper records");
     if (!args_count(args, "rate", DEFAULT_SAMPLE_RATE))
         usage_error(args, "--rate must be at least 1");
-    args_protect(args, LIST("binary", "perf-data"));
+    protect_options(args, "output", LIST("binary", "perf-data"));
+    if (args->operands.count)
+        protect_words(args, "output", args->operands.at);
     heap_use_huge_pages();
     struct strings binaries = args_values(args, "binary");
     bool from_clang = false;

@@ -54,6 +54,9 @@ bool flags_compatible(uint64_t earlier, uint64_t more)
     if ((earlier ^ more) & PROFILE_ENTRY_ONLY &&
         (earlier & PROFILE_ENTRY_ONLY ? more : earlier) & blocks)
         return fail("function entry coverage cannot be merged with block counts");
+    /* The sum would be marked as coverage, and a compiler would then ignore its counts. */
+    if ((earlier ^ more) & PROFILE_BYTE_COVERAGE)
+        return fail("one-byte coverage cannot be merged with counts");
     return true;
 }
 

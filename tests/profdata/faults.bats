@@ -108,6 +108,44 @@ each_refused() {
     cmp program "$(type -P true)"
 }
 
+@test "no file that a wrapped command uses is overwritten" {
+    echo 'int main(void) { return 0; }' >m.c
+    clang-22 -g -fprofile-generate m.c -o app
+    cp app before && cp app library.so && echo ./app >'my script' && echo data >data
+    for command in "app -- ./app" "data -- ./app --input=data" "data -- sh -c './app <data'" \
+        "data -- ./app <data" "'my script' -- sh -c 'sh \"my script\"'" "library.so -- ./app"; do
+        for wrapper in collect "sample --binary before"; do
+            run -2 sh -c "temper $wrapper --output $command"
+            contains "$output" "the output would overwrite the"
+        done
+    done
+    temper cc --repo repo clang-22 -O2 -c m.c
+    run -2 temper repo export --repo repo --output m.c m.c
+    contains "$output" "the output would overwrite the input"
+    cmp app before && cmp library.so before
+    equals "$(cat data 'my script' m.c | wc -c)" 40
+}
+
+@test "merge does not read its own output from a folder, nor replace a profile there" {
+    mkdir folder && cp in folder/in
+    temper merge -o folder/sum folder
+    temper merge -o ./folder/sum --weighted-input 2,folder/
+    equals "$(counts folder/sum function7)" 14
+    run -1 temper merge -o folder/in folder
+    contains "$output" "the output would overwrite the input"
+    cmp in folder/in
+}
+
+@test "one-byte coverage is not mixed with counts" {
+    { echo :single_byte_coverage && cat in; } >coverage
+    for inputs in "in coverage" "coverage in"; do
+        # shellcheck disable=SC2086 # its words
+        run -1 temper merge $inputs -o out
+        contains "$output" "one-byte coverage cannot be merged with counts"
+    done
+    [[ ! -e out ]]
+}
+
 @test "a merge that is killed leaves the old output and nothing else" {
     mkdir folder && echo old >folder/out
     mkfifo slow

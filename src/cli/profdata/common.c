@@ -50,5 +50,5 @@ void expect_profiles(const struct args *args, size_t count)
         usage_error(args, "%s takes %s, and got %zu", args->command->name,
                     count == 1 ? "one profile" : "two profiles", args->operands.count);
     for (size_t i = 0; i < count; i++)
-        args_protect_file(args, args->operands.at[i]);
+        protect_file(args, "output", args->operands.at[i]);
 }

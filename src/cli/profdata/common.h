@@ -1,7 +1,7 @@
 /* What merge, show, overlap and order share. */
 #pragma once
 
-#include "cli/args.h"
+#include "cli/protect.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define OUTPUT_OPTION {"output", "FILE", "where to write (default: standard output)", "o"}

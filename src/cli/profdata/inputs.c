@@ -20,8 +20,13 @@ static bool add_path(struct merge_inputs *inputs, const char *path, uint64_t wei
     struct strings files = {0};
     if (!folder_files(path, &files))
         return false;
+    struct stat output = {0};
+    bool replaces = !text_equal(inputs->output, "-") && stat(inputs->output, &output) == 0;
     for (size_t i = 0; i < files.count; i++)
-        vec_push(&inputs->files, (struct merge_input){files.at[i], weight});
+        if (replaces && path_is_this(files.at[i], &output))
+            inputs->passed_over = files.at[i];
+        else
+            vec_push(&inputs->files, (struct merge_input){files.at[i], weight});
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/profdata/inputs.h"
 #include "profile/correlate.h"
 #include "profile/filter.h"
+#include "profile/read.h"
 #include "profile/remap.h"
 #include "profile/similar.h"
 #include "profile/write.h"
@@ -308,8 +309,9 @@ static bool merge_counts(const struct args *args, const struct merge_inputs *inp
 static bool claim_output(const struct args *args, const struct merge_inputs *inputs)
 {
     const char *output = output_path(args);
-    args_protect(args, LIST("input-files", "remapping-file", "debug-info", "binary-file",
-                            "prof-sym-list", "supplement-instr-with-sample"));
+    protect_options(args, "output",
+                    LIST("input-files", "remapping-file", "debug-info", "binary-file",
+                         "prof-sym-list", "supplement-instr-with-sample"));
     if (!output_check(output))
         return false;
     struct stat status;
@@ -323,6 +325,20 @@ static bool claim_output(const struct args *args, const struct merge_inputs *inp
     return true;
 }
 
+/* The output lies in an input folder. That is fine if an earlier merge can have written it. */
+static void check_passed_over(const struct args *args, const char *path)
+{
+    struct input input;
+    if (!input_open(&input, path))
+        return;
+    enum profile_format format = profile_format_of(&input);
+    input_close(&input);
+    bool writes_indexed = !wants_sample(args) && encoding(args) != SAMPLE_TEXT;
+    if (format == FORMAT_RAW ||
+        (writes_indexed && format != FORMAT_INDEXED && format != FORMAT_EMPTY))
+        protect_file(args, "output", path);
+}
+
 static int run(const struct args *args)
 {
     refuse_options(args,
@@ -331,9 +347,11 @@ static int run(const struct args *args)
                    "is for MemProf data, which is not supported");
     refuse_options(args, LIST("debuginfod"),
                    "is not implemented; fetch the file and give --debug-file-directory");
-    struct merge_inputs inputs = {0};
+    struct merge_inputs inputs = {.output = output_path(args)};
     if (!gather_inputs(args, &inputs))
         return command_status(false);
+    if (inputs.passed_over)
+        check_passed_over(args, inputs.passed_over);
     if (!inputs.files.count)
         usage_error(args, "no input files specified");
     /* A long merge reuses its memory, and its threads are better off with a heap each. */

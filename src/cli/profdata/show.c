@@ -137,7 +137,7 @@ static bool show_debug_info(const struct args *args)
 {
     if (wants_json(args) || args_flag(args, "demangle"))
         usage_error(args, "option '--debug-info' cannot be combined with --json or --demangle");
-    args_protect(args, LIST("debug-info"));
+    protect_options(args, "output", LIST("debug-info"));
     return correlation_show(
         args_value(args, "debug-info"), output_path(args),
         &(struct correlation_show_options){
