@@ -1,0 +1,15 @@
+sources += files(
+  'behaviour.c',
+  'binary.c',
+  'interface.c',
+  'linked.c',
+  'measure.c',
+  'model.c',
+  'reader.c',
+  'row.c',
+  'shapes.c',
+  'store.c',
+  'text.c',
+  'watch.c',
+)
+hook_sources += files('mend.c')

@@ -1,0 +1,422 @@
+#include "same/measure.h"
+
+#include "base/text.h"
+#include "same/scan.h"
+
+#include <time.h>
+
+enum {
+    /* A time with this many significant digits would not be the same twice. */
+    UNREPEATABLE_DIGITS = 5,
+    HOUR = 3600,
+    DAY = 24 * HOUR,
+    HEADING_REACH = 16 << 10, /* bytes above a value */
+};
+
+static const struct {
+    const char *const *names;
+    double seconds;
+} time_units[] = {
+    {LIST("ns", "nsec", "nsecs", "nanosecond", "nanoseconds"), 1e-9},
+    {LIST("us", "µs", "μs", "usec", "usecs", "microsecond", "microseconds"), 1e-6},
+    {LIST("ms", "msec", "msecs", "millis", "millisecond", "milliseconds"), 1e-3},
+    {LIST("s", "sec", "secs", "second", "seconds"), 1},
+    {LIST("m", "min", "mins", "minute", "minutes"), 60},
+};
+
+static const char *const size_units[] = {"b",  "byte", "bytes", "k",   "kb", "kib", "kbytes", "m",
+                                         "mb", "mib",  "g",     "gb",  "gib", NULL};
+static const char *const rate_units[] = {"fps",    "rps",  "qps",  "tps",  "iops", "mips", "mflops",
+                                         "gflops", "kbps", "mbps", "gbps", "nps",  NULL};
+
+static const struct {
+    const char *const *words;
+    enum label label;
+} labels[] = {
+    {LIST("time", "elapsed", "duration", "took", "latency", "runtime", "uptime", "walltime",
+          "cputime", "wallclock", "timing", "seconds", "secs", "sec", "ms", "msec", "millis",
+          "milliseconds", "usec", "microseconds", "ns", "nsec"),
+     LABEL_TIME},
+    {LIST("real", "user", "usr", "sys", "system", "wall", "cpu", "cusr", "csys"), LABEL_MAYBE_TIME},
+    {LIST("throughput", "speedup", "eta"), LABEL_RATE},
+    {rate_units, LABEL_RATE},
+    {LIST("rss", "maxrss", "maxresident", "resident", "vmrss", "vmhwm", "vmpeak", "vmsize",
+          "pagefaults", "faults"),
+     LABEL_MEMORY},
+    {LIST("at", "address", "addr", "ptr", "pointer"), LABEL_ADDRESS},
+    {LIST("built", "compiled", "build"), LABEL_BUILD},
+};
+
+/* These may stand between a label and its number. */
+static const char *const fillers[] = {"taken", "spent", "used", "usage", "total", "is",  "was",
+                                      "in",    "of",    "on",   "s",     "us",    "kb",  "kbytes",
+                                      "mb",    "size",  "set",  "avg",   "mean",  "min", "max",
+                                      "date",  NULL};
+
+static enum label label_of(const char *at, const char *end)
+{
+    for (size_t i = 0; i < COUNT(labels); i++)
+        if (is_among(at, end, labels[i].words))
+            return labels[i].label;
+    return LABEL_NONE;
+}
+
+enum label label_after(enum label before, const char *at, const char *end)
+{
+    while (at < end) {
+        const char *part = scan_while(at, end, is_letter);
+        if (part > at && !is_among(at, part, fillers)) {
+            enum label label = label_of(at, part);
+            bool still_build = before == LABEL_BUILD && label != LABEL_NONE; /* "built at" */
+            before = still_build ? before : label;
+        }
+        at = part + 1;
+    }
+    return before;
+}
+
+static double seconds_in(const char *at, const char *end)
+{
+    for (size_t i = 0; at < end && i < COUNT(time_units); i++)
+        if (is_among(at, end, time_units[i].names))
+            return time_units[i].seconds;
+    return 0;
+}
+
+struct number {
+    const char *end;
+    double value;
+    int digits; /* significant ones */
+    bool fraction;
+};
+
+/* Commas group digits only in a number that stands alone: "1,234,567" may be three fields. */
+static const char *scan_groups(const char *start, const char *at, const char *end)
+{
+    const char *next = at;
+    while (is_one_of(next, end, ",") && scan_while(next + 1, end, is_digit) == next + 4)
+        next += 4;
+    bool unit_follows = next + 1 < end && *next == ' ' && is_letter(next[1]);
+    return at - start <= 3 && unit_follows ? next : at;
+}
+
+static struct number read_number(const char *at, const char *end)
+{
+    struct number number = {.end = scan_groups(at, scan_while(at, end, is_digit), end)};
+    while (number.end + 1 < end && *number.end == '.' && is_digit(number.end[1])) {
+        number.fraction = true;
+        number.end = scan_while(number.end + 1, end, is_digit);
+    }
+    double scale = 0;
+    for (int place = 0; at < number.end; at++) {
+        if (!is_digit(*at)) {
+            scale = *at == '.' ? 1 : scale;
+            continue;
+        }
+        scale /= 10;
+        number.value = scale ? number.value + scale * (*at - '0') : 10 * number.value + (*at - '0');
+        place += place || *at != '0';
+        number.digits = *at != '0' ? place : number.digits;
+    }
+    if (is_one_of(at, end, "eE") && is_one_of(at + 1, end, "+-") && at + 2 < end &&
+        is_digit(at[2])) {
+        number.value = at[1] == '-' ? 0 : number.value;
+        number.end = scan_while(at + 2, end, is_digit);
+    }
+    return number;
+}
+
+/* "/s", " MB/sec", " requests per second", " fps". */
+static bool rate_follows(const char *at, const char *end)
+{
+    for (int words = 0; words < 4; words++) {
+        at = scan_set(at, end, " ");
+        const char *word = scan_while(at, end, is_letter);
+        if (is_among(at, word, rate_units))
+            return true;
+        if (is_one_of(at, end, "/") || is_among(at, word, LIST("per"))) {
+            at = scan_set(word, end, " /");
+            return seconds_in(at, scan_while(at, end, is_letter)) > 0;
+        }
+        at = word;
+    }
+    return false;
+}
+
+/* Where Linux puts programs, their heaps, libraries and stacks. */
+static bool is_address(const char *at, const char *end, enum label label)
+{
+    if (end - at < 3 || memcmp(at, "0x", 2) != 0)
+        return false;
+    at = scan_set(at + 2, end, "0");
+    if (label == LABEL_ADDRESS && end - at >= 6)
+        return true;
+    return end - at == 12 && is_among(at, at + 2, LIST("55", "56", "7f", "aa", "ff"));
+}
+
+/* Extends a duration over its smaller parts: "1m2.5s", "1 min 2 sec". */
+static const char *scan_smaller_units(const char *at, const char *end, double unit)
+{
+    const char *digits = at + is_one_of(at, end, " ");
+    if (unit < 60 || digits == end || !is_digit(*digits))
+        return at;
+    const char *name = scan_set(read_number(digits, end).end, end, " ");
+    const char *next = scan_while(name, end, is_letter);
+    return seconds_in(name, next) == 1 ? next : at;
+}
+
+static bool is_time(const struct number *number, double unit, enum label label,
+                    const struct circumstances *known)
+{
+    if (number->digits >= UNREPEATABLE_DIGITS)
+        return false;
+    if (label == LABEL_TIME || (label == LABEL_MAYBE_TIME && (unit || number->fraction)))
+        return true;
+    return unit && number->value * unit <= known->longest_seconds;
+}
+
+bool measure_number(struct token *token, const char *end, enum label label,
+                    const struct circumstances *known)
+{
+    const char *at = token->at + is_one_of(token->at, end, "+-");
+    const char *special = scan_among(at, end, LIST("inf", "nan"));
+    if (special == at && (at == end || !is_digit(*at)))
+        return false;
+    struct number number = special > at ? (struct number){.end = special} : read_number(at, end);
+    const char *name = scan_set(number.end, end, " ");
+    const char *name_end = scan_while(name, end, is_letter);
+    double unit = seconds_in(name, name_end);
+    bool has_unit = unit || is_among(name, name_end, size_units);
+    /* In "sum 12 ms: 3", the word belongs to the next number. */
+    bool names_next = name > number.end && is_one_of(name_end, end, "=:_");
+    if (has_unit && !names_next) {
+        token->end = scan_smaller_units(name_end, end, unit);
+    } else {
+        unit = 0;
+        token->end = scan_while(number.end, end, is_name_part);
+    }
+    /* As time(1) has it: "0.01user", "99%CPU", "1234maxresident". */
+    const char *suffix = scan_set(number.end, end, "%");
+    const char *suffix_end = scan_while(suffix, end, is_letter);
+    if (label == LABEL_NONE && !has_unit)
+        label = label_of(suffix, suffix_end);
+    number.fraction |= suffix > number.end;
+
+    bool measured = label == LABEL_MEMORY || is_time(&number, unit, label, known) ||
+                    is_address(token->at, token->end, label);
+    token->kind = label == LABEL_RATE || rate_follows(number.end, end) ? TOKEN_RATE
+                  : measured                                           ? TOKEN_MEASURE
+                                                                       : TOKEN_VALUE;
+    return true;
+}
+
+/* In `pattern`, 9 is any digit. */
+static const char *scan_pattern(const char *at, const char *end, const char *pattern)
+{
+    const char *next = at;
+    for (; *pattern; pattern++, next++)
+        if (next == end || (*pattern == '9' ? !is_digit(*next) : *next != *pattern))
+            return at;
+    return next;
+}
+
+static int two_digits(const char *at, const char *end)
+{
+    return end - at > 1 && is_digit(at[1]) ? (at[0] - '0') * 10 + at[1] - '0' : at[0] - '0';
+}
+
+/* Whether the fields that are not negative fit a moment of the last `span` seconds. */
+static bool is_recent(int month, int day, int hour, int span, const struct circumstances *known)
+{
+    for (time_t moment = known->now; moment >= known->now - span; moment -= span / 2) {
+        struct tm zones[2];
+        localtime_r(&moment, &zones[0]);
+        gmtime_r(&moment, &zones[1]);
+        for (const struct tm *zone = zones; zone < zones + 2; zone++)
+            if (hour >= 0 ? zone->tm_hour == hour : zone->tm_mon == month && zone->tm_mday == day)
+                return true;
+    }
+    return false;
+}
+
+static const char *scan_clock(const char *at, const char *end, bool *recent,
+                              const struct circumstances *known)
+{
+    const char *hours = scan_while(at, end, is_digit), *next = scan_pattern(hours, end, ":99");
+    if (hours == at || hours - at > 2 || next == hours)
+        return at;
+    next = scan_pattern(next, end, ":99");
+    if (next < end && is_digit(*next))
+        return at;
+    int hour = two_digits(at, end);
+    *recent = hour == 0 || is_recent(-1, -1, hour, 2 * HOUR, known); /* 0: a stopwatch */
+    return scan_pattern(next, end, ".9") > next ? scan_while(next + 1, end, is_digit) : next;
+}
+
+static const char *scan_date(const char *at, const char *end, bool *recent,
+                             const struct circumstances *known)
+{
+    static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun",
+                                         "jul", "aug", "sep", "oct", "nov", "dec"};
+    const char *next = scan_pattern(at, end, "9999-99-99");
+    next = next > at ? next : scan_pattern(at, end, "9999/99/99");
+    if (next > at) {
+        *recent = is_recent(two_digits(at + 5, end) - 1, two_digits(at + 8, end), -1, DAY, known);
+        return next + is_one_of(next, end, "T");
+    }
+    const char *name = scan_among(at, end, LIST("mon", "tue", "wed", "thu", "fri", "sat", "sun"));
+    name = scan_set(name, end, " ");
+    if (scan_while(name, end, is_letter) != name + 3)
+        return at;
+    const char *day = scan_set(name + 3, end, " ");
+    next = scan_while(day, end, is_digit);
+    for (int month = 0; next > day && next - day <= 2 && month < 12; month++) {
+        if (is_among(name, name + 3, LIST(months[month]))) {
+            *recent = is_recent(month, two_digits(day, end), -1, DAY, known);
+            return scan_pattern(next, end, " 9999");
+        }
+    }
+    return at;
+}
+
+bool measure_moment(struct token *token, const char *end, enum label label,
+                    const struct circumstances *known)
+{
+    bool recent = false;
+    token->end = scan_clock(token->at, end, &recent, known);
+    if (token->end == token->at)
+        token->end = scan_date(token->at, end, &recent, known);
+    token->kind = recent || label == LABEL_BUILD ? TOKEN_MEASURE : TOKEN_VALUE;
+    return token->end > token->at;
+}
+
+static const char *scan_compiler_name(const char *at, const char *end)
+{
+    const char *next = scan_among(at, end, LIST("gcc", "clang", "llvm", "lld"));
+    if (next == at)
+        next = scan_pattern(at, end, "g++");
+    return next > at ? scan_set(next, end, "+") : scan_pattern(at, end, "GNU C");
+}
+
+static const char *scan_vendor(const char *at, const char *end)
+{
+    return scan_among(at, end, LIST("debian", "ubuntu", "gnu", "compatible", "version"));
+}
+
+/* "12.2.0-14+deb12u1", "20220819", or a remark in brackets that has no key of its own. */
+static const char *scan_version(const char *at, const char *end, bool after_name)
+{
+    if (is_one_of(at, end, "(")) {
+        const char *close = memchr(at, ')', (size_t)(end - at));
+        return close && !memchr(at, '=', (size_t)(close - at)) ? close + 1 : at;
+    }
+    const char *digits = scan_while(at, end, is_digit), *next = digits;
+    bool plausible = after_name || digits - at == 8 || scan_pattern(digits, end, ".9") > digits;
+    if (digits == at || !plausible)
+        return at;
+    while (next < end && (is_name_part(*next) || is_one_of(next, end, ".+~-")))
+        next++;
+    return next;
+}
+
+bool measure_compiler(struct token *token, const char *end)
+{
+    bool named = false, after_name = false, versioned = false;
+    const char *reached = token->at;
+    for (const char *at = reached;; at = scan_set(reached, end, " -_:/")) {
+        const char *next = scan_compiler_name(at, end);
+        bool is_name = next > at;
+        if (!is_name)
+            next = scan_vendor(at, end);
+        /* A second number with a fraction may be a result, unless brackets came between. */
+        bool may_be_version = named && (!versioned || !is_one_of(scan_while(at, end, is_digit), end, "."));
+        if (next == at && may_be_version) {
+            next = scan_version(at, end, after_name);
+            versioned = is_one_of(at, end, "0123456789");
+        }
+        if (next == at)
+            break;
+        named |= is_name;
+        after_name = is_name || (after_name && is_letter(*at));
+        reached = next;
+    }
+    token->end = reached;
+    token->kind = TOKEN_COMPILER;
+    return named;
+}
+
+/* Whether the words that overlap columns `from` to `to` of a heading name a measurement. */
+static bool heads_measure(const char *line, const char *end, long from, long to)
+{
+    bool timed = memmem(line, (size_t)(end - line), "CPU", 3);
+    for (const char *at = line; at < end && at - line < to;) {
+        const char *word = scan_while(at, end, is_letter);
+        enum label label = word - line > from ? label_of(at, word) : LABEL_NONE;
+        if (label != LABEL_NONE && label <= LABEL_MEMORY)
+            return true;
+        /* Google Benchmark repeats each case until enough time has passed. */
+        if (timed && word - line > from && is_among(at, word, LIST("iterations")))
+            return true;
+        at = word + 1;
+    }
+    return false;
+}
+
+static const char *line_start(const char *start, const char *at)
+{
+    const char *newline = memrchr(start, '\n', (size_t)(at - start));
+    return newline ? newline + 1 : start;
+}
+
+static size_t count_separators(const char *at, const char *end)
+{
+    size_t count = 0;
+    for (; at < end; at++)
+        count += is_one_of(at, end, ",\t|;");
+    return count;
+}
+
+/* A heading has words and no number of its own. */
+static bool is_heading(const char *line, const char *end)
+{
+    bool words = false;
+    for (const char *at = line; at < end; at++) {
+        if (is_digit(*at) && (at == line || !is_name_part(at[-1])))
+            return false;
+        words |= is_letter(*at);
+    }
+    return words;
+}
+
+/* The cells of a table are lined up, or they are separated as in CSV. */
+static bool heading_marks(const char *heading, const char *heading_end, const char *line,
+                          const char *at, const char *end)
+{
+    if (!count_separators(heading, heading_end)) {
+        /* Prose has no gaps, and nothing is lined up with it. */
+        bool gaps = memmem(heading, (size_t)(heading_end - heading), "  ", 2);
+        return gaps && heads_measure(heading, heading_end, at - line, end - line);
+    }
+    const char *cell = heading;
+    for (size_t before = count_separators(line, at); before && cell < heading_end; cell++)
+        before -= count_separators(cell, cell + 1);
+    const char *cell_end = cell;
+    while (cell_end < heading_end && !count_separators(cell_end, cell_end + 1))
+        cell_end++;
+    return heads_measure(heading, heading_end, cell - heading, cell_end - heading);
+}
+
+bool measure_by_heading(const char *start, const char *at, const char *end)
+{
+    start = at - start > HEADING_REACH ? at - HEADING_REACH : start;
+    const char *line = line_start(start, at);
+    for (const char *below = line; below > start;) {
+        const char *above = line_start(start, below - 1);
+        if (above == below - 1)
+            break;
+        if (is_heading(above, below - 1))
+            return heading_marks(above, below - 1, line, at, end);
+        below = above;
+    }
+    return false;
+}
