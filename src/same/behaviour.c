@@ -23,7 +23,8 @@ static bool starts_parallel_work(const char *command)
     for (const char *at = command; (at = strchr(at, '&')); at += strspn(at, "&"))
         if (at[1] != '&' && at[1] != '>' && at > command && !strchr("<>", at[-1]))
             return true;
-    return text_matches(command, LIST("* -j*", "* --jobs*", "*xargs* -P*", "*parallel*", "ninja*", "*meson test*", "*mpirun*"));
+    return text_matches(command, LIST("* -j*", "* --jobs*", "*xargs* -P*", "*parallel*", "ninja*",
+                                      "*meson test*", "*mpirun*"));
 }
 
 static bool add_score(struct circumstances *known, const char *pattern)

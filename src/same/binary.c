@@ -35,10 +35,9 @@ struct output_verdict binary_compare(struct runs *runs, const char *name)
         return (struct output_verdict){0};
     size_t size = sizes[0];
     if (sizes[candidate] != size)
-        return (struct output_verdict){
-            text_format("%s has %zu bytes, and the baseline's has %zu", name,
-                        (size_t)sizes[candidate], size),
-            true};
+        return (struct output_verdict){text_format("%s has %zu bytes, and the baseline's has %zu",
+                                                   name, (size_t)sizes[candidate], size),
+                                       true};
     for (size_t offset = 0; offset < size;) {
         for (size_t run = 0; run <= candidate; run++)
             reader_move(&runs->readers[run], runs->readers[run].start + offset);

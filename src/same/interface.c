@@ -40,7 +40,8 @@ struct comparison {
 
 static bool is_left_by_configure(const char *path)
 {
-    return text_matches(path, LIST("CMakeFiles/*", "*/CMakeFiles/*", "meson-private/*", "*/meson-private/*", ".git/*")) ||
+    return text_matches(path, LIST("CMakeFiles/*", "*/CMakeFiles/*", "meson-private/*",
+                                   "*/meson-private/*", ".git/*")) ||
            text_matches(path_name(path), LIST("conftest*", "cmTC_*"));
 }
 
@@ -51,14 +52,15 @@ bool interface_read(const struct strings *folders, struct interface *interface)
         if (path_exists(folders->at[folder]) && !folder_files(folders->at[folder], &paths))
             return false;
         for (size_t i = 0; i < paths.count; i++) {
-            struct interface_file file = {path_inside(paths.at[i], folders->at[folder]), .folder = folder};
+            struct interface_file file = {path_inside(paths.at[i], folders->at[folder]),
+                                          .folder = folder};
             struct stat status;
             if (!file.path || is_left_by_configure(file.path) || text_ends(file.path, ".o"))
                 continue;
             if (lstat(paths.at[i], &status) != 0 || S_ISLNK(status.st_mode))
                 continue;
             linked_read(paths.at[i], &file.linked);
-            if (file.linked.kind == LINKED_NOTHING || file.linked.kind == LINKED_OBJECT)
+            if (file.linked.kind == LINKED_NOTHING)
                 linked_free(&file.linked);
             else
                 vec_push(&interface->files, file);
@@ -98,12 +100,14 @@ static bool binding_matters(const struct comparison *comparison, const struct ex
                             const struct export *new)
 {
     enum linked_kind kind = comparison->old->kind;
-    if (old->binding == STB_GNU_UNIQUE) /* One copy even among libraries that dlopen() keeps apart. */
+    if (old->binding ==
+        STB_GNU_UNIQUE) /* One copy even among libraries that dlopen() keeps apart. */
         return kind == LINKED_LIBRARY && old->variable;
     /* gcc makes a class's tables weak and clang does not, if one file defines them. */
     if (text_starts(old->name, "_Z"))
         return kind == LINKED_LIBRARY && new->binding == STB_GNU_UNIQUE && new->variable;
-    /* gcc's LTO makes the weak definition that has won a global one. The loader treats both alike. */
+    /* gcc's LTO makes the weak definition that has won a global one. The loader treats both alike.
+     */
     return kind == LINKED_ARCHIVE || new->binding != STB_GLOBAL;
 }
 
@@ -116,9 +120,12 @@ static void compare_export(struct comparison *comparison, const struct export *o
                            const struct export *new)
 {
     static const char *const visibilities[] = {"default", "internal", "hidden", "protected"};
-    const char *binding = new->binding == STB_GLOBAL ? "global" : new->binding == STB_WEAK ? "weak" : "unique";
+    const char *binding = new->binding == STB_GLOBAL ? "global"
+                          : new->binding == STB_WEAK ? "weak"
+                                                     : "unique";
     if (old->binding != new->binding && binding_matters(comparison, old, new))
-        differ(comparison, "exports '%s' as a %s symbol, and the baseline does not", old->label, binding);
+        differ(comparison, "exports '%s' as a %s symbol, and the baseline does not", old->label,
+               binding);
     else if (old->visibility != new->visibility && !export_is_vague(old))
         differ(comparison, "exports '%s' with %s visibility, and the baseline with %s", old->label,
                visibilities[new->visibility], visibilities[old->visibility]);
@@ -135,7 +142,8 @@ static void note_gone(struct comparison *comparison, const struct export *export
 {
     struct buffer scratch = {0};
     strings_add(&comparison->verdict.gone,
-                text_format("%s: %s", comparison->path, name_demangle(&scratch, export->name, strlen(export->name))));
+                text_format("%s: %s", comparison->path,
+                            name_demangle(&scratch, export->name, strlen(export->name))));
     buffer_free(&scratch);
 }
 
@@ -173,13 +181,15 @@ static void compare_loading(struct comparison *comparison)
 {
     const struct linked *old = comparison->old, *new = comparison->new;
     if (!text_equal(old->soname, new->soname))
-        differ(comparison, "has the SONAME '%s', and the baseline has '%s'", new->soname, old->soname);
+        differ(comparison, "has the SONAME '%s', and the baseline has '%s'", new->soname,
+               old->soname);
     for (size_t i = 0; i < old->needed.count; i++)
         if (!linked_needs(new, old->needed.at[i]) && !is_toolchain_library(old->needed.at[i]))
             differ(comparison, "no longer needs %s", old->needed.at[i]);
     for (size_t i = 0; i < new->needed.count; i++) {
         const char *name = new->needed.at[i];
-        bool by_design = strings_has(comparison->steps, "allocator") && text_starts(name, "libmimalloc.so");
+        bool by_design =
+            strings_has(comparison->steps, "allocator") && text_starts(name, "libmimalloc.so");
         if (!linked_needs(old, name) && !is_toolchain_library(name) && !by_design)
             differ(comparison, "needs %s, and the baseline does not", name);
     }
@@ -187,7 +197,8 @@ static void compare_loading(struct comparison *comparison)
     if (!text_equal(old_path, new_path))
         differ(comparison, "has the run path '%s', and the baseline has '%s'", new_path, old_path);
     else if (*old_path && old->marks[MARK_RUNPATH] != new->marks[MARK_RUNPATH])
-        differ(comparison, "has its run path as %s, and the baseline does not", new->marks[MARK_RUNPATH] ? "RUNPATH" : "RPATH");
+        differ(comparison, "has its run path as %s, and the baseline does not",
+               new->marks[MARK_RUNPATH] ? "RUNPATH" : "RPATH");
 }
 
 static void compare_hardening(struct comparison *comparison, bool made_static)
@@ -197,10 +208,12 @@ static void compare_hardening(struct comparison *comparison, bool made_static)
         bool unwanted = hardening[i].unwanted;
         if (comparison->old->marks[mark] == unwanted || comparison->new->marks[mark] != unwanted)
             continue;
-        bool by_design = mark == MARK_PIE ? strings_has(comparison->steps, "no-pie")
-                                          : made_static && (mark == MARK_DYNAMIC || mark == MARK_NOW);
+        bool by_design = mark == MARK_PIE
+                             ? strings_has(comparison->steps, "no-pie")
+                             : made_static && (mark == MARK_DYNAMIC || mark == MARK_NOW);
         if (!by_design)
-            differ(comparison, unwanted ? "has %s, and the baseline has not" : "has lost %s", hardening[i].name);
+            differ(comparison, unwanted ? "has %s, and the baseline has not" : "has lost %s",
+                   hardening[i].name);
     }
 }
 
@@ -225,7 +238,8 @@ static void compare_file(struct comparison *comparison)
 {
     const struct linked *old = comparison->old, *new = comparison->new;
     if (new->kind != old->kind) {
-        differ(comparison, new->kind == LINKED_NOTHING ? "was not built" : "is another kind of file");
+        differ(comparison,
+               new->kind == LINKED_NOTHING ? "was not built" : "is another kind of file");
         return;
     }
     if (old->kind == LINKED_ARCHIVE) {
@@ -237,7 +251,8 @@ static void compare_file(struct comparison *comparison)
             compare_exports(comparison);
         return;
     }
-    bool made_static = old->kind == LINKED_PROGRAM && strings_has(comparison->steps, "static") && !new->marks[MARK_DYNAMIC];
+    bool made_static = old->kind == LINKED_PROGRAM && strings_has(comparison->steps, "static") &&
+                       !new->marks[MARK_DYNAMIC];
     if (!made_static) {
         compare_exports(comparison);
         compare_loading(comparison);

@@ -9,12 +9,35 @@ enum { VERSION_HIDDEN = 0x8000 };
 
 /* Linkers, start files and compilers add these as they see fit. No C name has a dot. */
 static const char *const incidental[] = {
-    "_init",      "_fini",      "_start",         "_end",          "_edata",
-    "_etext",     "end",        "edata",          "etext",         "__etext",
-    "__end__",    "__bss_*",    "_bss_end__",     "__data_start",  "data_start",
-    "__start_*",  "__stop_*",   "_IO_stdin_used", "__libc_csu_*",  "__executable_start",
-    "_DYNAMIC",   "*.*",        "__dso_handle",   "__TMC_END__",   "__clang_call_terminate",
-    "__gnu_lto_*", "_dl_relocate_static_pie", "_GLOBAL_OFFSET_TABLE_", NULL,
+    "_init",
+    "_fini",
+    "_start",
+    "_end",
+    "_edata",
+    "_etext",
+    "end",
+    "edata",
+    "etext",
+    "__etext",
+    "__end__",
+    "__bss_*",
+    "_bss_end__",
+    "__data_start",
+    "data_start",
+    "__start_*",
+    "__stop_*",
+    "_IO_stdin_used",
+    "__libc_csu_*",
+    "__executable_start",
+    "_DYNAMIC",
+    "*.*",
+    "__dso_handle",
+    "__TMC_END__",
+    "__clang_call_terminate",
+    "__gnu_lto_*",
+    "_dl_relocate_static_pie",
+    "_GLOBAL_OFFSET_TABLE_",
+    NULL,
 };
 
 struct reading {
@@ -34,9 +57,9 @@ bool export_is_vague(const struct export *export)
 
 bool is_toolchain_library(const char *name)
 {
-    return text_matches(name, LIST("libc.so.*", "libm.so.*", "libmvec.so.*", "libpthread.so.*", "libdl.so.*",
-                                   "librt.so.*", "ld-linux*", "libgcc_s.so.*", "libstdc++.so.*",
-                                   "libatomic.so.*"));
+    return text_matches(name, LIST("libc.so.*", "libm.so.*", "libmvec.so.*", "libpthread.so.*",
+                                   "libdl.so.*", "librt.so.*", "ld-linux*", "libgcc_s.so.*",
+                                   "libstdc++.so.*", "libatomic.so.*"));
 }
 
 const struct export *linked_find(const struct linked *linked, const char *label)
@@ -80,7 +103,8 @@ static void read_dynamic(struct reading *reading, const GElf_Shdr *header, Elf_D
             linked->run_path = keep(reading, string_at(reading, header->sh_link, value));
         linked->marks[MARK_RPATH] |= tag == DT_RPATH;
         linked->marks[MARK_RUNPATH] |= tag == DT_RUNPATH;
-        linked->marks[MARK_NOW] |= tag == DT_BIND_NOW || flags & DF_BIND_NOW || more_flags & DF_1_NOW;
+        linked->marks[MARK_NOW] |=
+            tag == DT_BIND_NOW || flags & DF_BIND_NOW || more_flags & DF_1_NOW;
         linked->marks[MARK_TEXT_RELOCATIONS] |= tag == DT_TEXTREL || flags & DF_TEXTREL;
         linked->marks[MARK_PIE] |= (more_flags & DF_1_PIE) != 0;
     }
@@ -90,9 +114,12 @@ static void read_version_names(struct reading *reading, const GElf_Shdr *header,
 {
     GElf_Verdef version;
     GElf_Verdaux name;
-    for (size_t offset = 0; offset < data->d_size && gelf_getverdef(data, (int)offset, &version); offset += version.vd_next) {
-        if (!(version.vd_flags & VER_FLG_BASE) && gelf_getverdaux(data, (int)(offset + version.vd_aux), &name))
-            table_put(&reading->version_names, version.vd_ndx)->pointer = string_at(reading, header->sh_link, name.vda_name);
+    for (size_t offset = 0; offset < data->d_size && gelf_getverdef(data, (int)offset, &version);
+         offset += version.vd_next) {
+        if (!(version.vd_flags & VER_FLG_BASE) &&
+            gelf_getverdaux(data, (int)(offset + version.vd_aux), &name))
+            table_put(&reading->version_names, version.vd_ndx)->pointer =
+                string_at(reading, header->sh_link, name.vda_name);
         if (!version.vd_next)
             break;
     }
@@ -115,7 +142,8 @@ static void read_properties(struct reading *reading)
     while (cursor_left(&note)) {
         uint32_t type = cursor_u32(&note), size = cursor_u32(&note);
         const uint8_t *value = cursor_take(&note, 1, pad8(size));
-        if (!value || size != 4 || type != (arm ? GNU_PROPERTY_AARCH64_FEATURE_1_AND : GNU_PROPERTY_X86_FEATURE_1_AND))
+        if (!value || size != 4 ||
+            type != (arm ? GNU_PROPERTY_AARCH64_FEATURE_1_AND : GNU_PROPERTY_X86_FEATURE_1_AND))
             continue;
         reading->linked->marks[arm ? MARK_BTI : MARK_IBT] = load32(value) & 1;
         reading->linked->marks[arm ? MARK_PAC : MARK_SHSTK] = load32(value) & 2;
@@ -152,7 +180,8 @@ static const char *label_for(const struct reading *reading, int index, const cha
         return name;
     if (text_equal(version, name))
         return NULL;
-    char *label = arena_alloc(&reading->linked->arena, strlen(name) + strlen(version) + sizeof "@@");
+    char *label =
+        arena_alloc(&reading->linked->arena, strlen(name) + strlen(version) + sizeof "@@");
     stpcpy(stpcpy(stpcpy(label, name), number & VERSION_HIDDEN ? "@" : "@@"), version);
     return label;
 }
@@ -182,7 +211,8 @@ static void read_exports(struct reading *reading, const GElf_Shdr *header, Elf_D
         if (!export.label || linked_find(linked, export.label))
             continue;
         vec_push(&linked->exports, export);
-        map_put(&linked->by_label, export.label, strlen(export.label))->number = linked->exports.count;
+        map_put(&linked->by_label, export.label, strlen(export.label))->number =
+            linked->exports.count;
     }
 }
 
@@ -193,7 +223,8 @@ static bool has_bounds(const struct reading *reading, const char *section)
     GElf_Sym symbol;
     Elf_Data *data = elf_getdata(section_find(reading->elf, ".symtab", &header), NULL);
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        const char *bound = text_after(string_at(reading, header.sh_link, symbol.st_name), "__start_");
+        const char *bound =
+            text_after(string_at(reading, header.sh_link, symbol.st_name), "__start_");
         if (bound && text_equal(bound, section))
             return true;
     }
@@ -213,7 +244,8 @@ static void read_linked_section(struct reading *reading, const GElf_Shdr *header
         read_copies(reading, data);
     else if (header->sh_size && !strchr(name, '.') && has_bounds(reading, name))
         vec_push(&reading->linked->sections,
-                 (struct named_section){keep(reading, name), header->sh_flags & SHF_EXECINSTR ? 0 : header->sh_size});
+                 (struct named_section){keep(reading, name),
+                                        header->sh_flags & SHF_EXECINSTR ? 0 : header->sh_size});
 }
 
 static void read_linked_file(struct reading *reading)
@@ -238,14 +270,10 @@ static void read_elf(struct linked *linked, Elf *elf)
         return;
     GElf_Shdr header;
     bool object = reading.header.e_type == ET_REL;
-    if (object) {
-        linked->kind = LINKED_OBJECT;
-        /* GNU ld takes an object that does not say for one that needs it. */
-        linked->marks[MARK_EXECUTABLE_STACK] |= !section_find(elf, ".note.GNU-stack", &header) || header.sh_flags & SHF_EXECINSTR;
-    } else if (reading.header.e_type == ET_EXEC || reading.header.e_type == ET_DYN) {
+    if (reading.header.e_type == ET_EXEC || reading.header.e_type == ET_DYN)
         read_linked_file(&reading);
-    }
-    Elf_Data *symbols = elf_getdata(section_find(elf, object ? ".symtab" : ".dynsym", &header), NULL);
+    Elf_Data *symbols =
+        elf_getdata(section_find(elf, object ? ".symtab" : ".dynsym", &header), NULL);
     if (symbols)
         read_exports(&reading, &header, symbols);
     table_free(&reading.version_names);

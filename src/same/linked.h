@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum linked_kind { LINKED_NOTHING, LINKED_PROGRAM, LINKED_LIBRARY, LINKED_ARCHIVE, LINKED_OBJECT };
+enum linked_kind { LINKED_NOTHING, LINKED_PROGRAM, LINKED_LIBRARY, LINKED_ARCHIVE };
 
 enum mark {
     MARK_PIE,
@@ -15,7 +15,7 @@ enum mark {
     MARK_SHSTK,
     MARK_BTI,
     MARK_PAC,
-    MARK_EXECUTABLE_STACK, /* of an archive or an object: it asks for one */
+    MARK_EXECUTABLE_STACK,
     MARK_TEXT_RELOCATIONS,
     MARK_RPATH,
     MARK_RUNPATH,
@@ -24,7 +24,8 @@ enum mark {
     MARKS,
 };
 
-struct export {
+struct export
+{
     const char *name;
     const char *label; /* with its version: "api", "api@V1", or the default "api@@V2" */
     uint64_t size;

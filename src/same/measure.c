@@ -24,8 +24,8 @@ static const struct {
     {LIST("m", "min", "mins", "minute", "minutes"), 60},
 };
 
-static const char *const size_units[] = {"b",  "byte", "bytes", "k",   "kb", "kib", "kbytes", "m",
-                                         "mb", "mib",  "g",     "gb",  "gib", NULL};
+static const char *const size_units[] = {"b", "byte", "bytes", "k", "kb", "kib", "kbytes",
+                                         "m", "mb",   "mib",   "g", "gb", "gib", NULL};
 static const char *const rate_units[] = {"fps",    "rps",  "qps",  "tps",  "iops", "mips", "mflops",
                                          "gflops", "kbps", "mbps", "gbps", "nps",  NULL};
 
@@ -48,10 +48,9 @@ static const struct {
 };
 
 /* These may stand between a label and its number. */
-static const char *const fillers[] = {"taken", "spent", "used", "usage", "total", "is",  "was",
-                                      "in",    "of",    "on",   "s",     "us",    "kb",  "kbytes",
-                                      "mb",    "size",  "set",  "avg",   "mean",  "min", "max",
-                                      "date",  NULL};
+static const char *const fillers[] = {
+    "taken", "spent",  "used", "usage", "total", "is",  "was",  "in",  "of",  "on",   "s", "us",
+    "kb",    "kbytes", "mb",   "size",  "set",   "avg", "mean", "min", "max", "date", NULL};
 
 static enum label label_of(const char *at, const char *end)
 {
@@ -329,7 +328,8 @@ bool measure_compiler(struct token *token, const char *end)
         if (!is_name)
             next = scan_vendor(at, end);
         /* A second number with a fraction may be a result, unless brackets came between. */
-        bool may_be_version = named && (!versioned || !is_one_of(scan_while(at, end, is_digit), end, "."));
+        bool may_be_version =
+            named && (!versioned || !is_one_of(scan_while(at, end, is_digit), end, "."));
         if (next == at && may_be_version) {
             next = scan_version(at, end, after_name);
             versioned = is_one_of(at, end, "0123456789");

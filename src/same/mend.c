@@ -18,7 +18,6 @@ static const struct {
     {"now", "-Wl,-z,now", MARK_NOW},
     {"rpath", "-Wl,--disable-new-dtags", MARK_RPATH},
     {"runpath", "-Wl,--enable-new-dtags", MARK_RUNPATH},
-    {"executable-stack", "-Wl,-z,execstack", MARK_EXECUTABLE_STACK},
 };
 
 /* No such name is an option, a pattern or a path to a linker. */
@@ -54,7 +53,9 @@ static void describe_file(const struct interface_file *file, struct buffer *text
 bool mend_write(const struct interface *baseline, const char *materials)
 {
     struct buffer text = {0};
-    buffer_printf(&text, "%s\n# What the plain build's files have, and a build with the recipe keeps.\n", FORMAT);
+    buffer_printf(&text,
+                  "%s\n# What the plain build's files have, and a build with the recipe keeps.\n",
+                  FORMAT);
     for (size_t i = 0; i < baseline->files.count; i++) {
         const struct interface_file *file = &baseline->files.at[i];
         if (file->linked.kind != LINKED_ARCHIVE && !strpbrk(file->path, "\r\n"))
@@ -91,7 +92,9 @@ static void select_file(struct wishes *wishes, const char *path)
 {
     int fit = 0;
     if (wishes->output)
-        fit = text_equal(path, wishes->output) ? 2 : same_stem(path_name(path), path_name(wishes->output));
+        fit = text_equal(path, wishes->output)
+                  ? 2
+                  : same_stem(path_name(path), path_name(wishes->output));
     wishes->selected = fit > wishes->fit;
     if (wishes->selected)
         *wishes = (struct wishes){wishes->output, .started = true, .selected = true, .fit = fit};
@@ -163,7 +166,9 @@ static void keep_exports(struct hook_call *call)
         return;
     struct buffer options = {0};
     for (size_t i = 0; i < of_link.exports.count; i++)
-        buffer_printf(&options, cmdline->shared ? "--undefined=%s\n" : "--export-dynamic-symbol=%s\n", of_link.exports.at[i]);
+        buffer_printf(&options,
+                      cmdline->shared ? "--undefined=%s\n" : "--export-dynamic-symbol=%s\n",
+                      of_link.exports.at[i]);
     int file = memfd_create("exports", 0);
     if (write_all(file, options.bytes, options.size))
         strings_add(cmdline->shared ? &call->stage->link_library : &call->stage->link_dynamic,
@@ -194,29 +199,12 @@ static bool needs_stem(const struct linked *linked, const char *library)
     return false;
 }
 
-/* lld ignores such a wish, and GNU ld grants it. */
-static bool input_wants_executable_stack(const struct cmdline *cmdline)
-{
-    bool wanted = cmdline->foreign_sources > 0;
-    for (size_t i = 0; !wanted && i < cmdline->words.count; i++) {
-        if (cmdline->roles[i] != WORD_OBJECT)
-            continue;
-        struct linked input;
-        linked_read(cmdline->words.at[i], &input);
-        wanted = input.kind >= LINKED_ARCHIVE && input.marks[MARK_EXECUTABLE_STACK];
-        linked_free(&input);
-    }
-    return wanted || cmdline_has(cmdline, LIST("-Wl,*-z,execstack*"));
-}
-
-static bool lacks_mark(const struct linked *linked, enum mark mark, const struct cmdline *cmdline)
+static bool lacks_mark(const struct linked *linked, enum mark mark)
 {
     if (linked->marks[mark])
         return false;
     if (mark == MARK_RPATH || mark == MARK_RUNPATH)
         return linked->run_path[0];
-    if (mark == MARK_EXECUTABLE_STACK)
-        return input_wants_executable_stack(cmdline);
     return mark != MARK_NOW || linked->needed.count;
 }
 
@@ -229,7 +217,7 @@ static enum hook_result restore(struct hook_call *call)
     struct linked linked;
     linked_read(call->linked, &linked);
     for (size_t i = 0; i < COUNT(marks); i++)
-        if (of_link.marks[i] && lacks_mark(&linked, marks[i].mark, call->cmdline))
+        if (of_link.marks[i] && lacks_mark(&linked, marks[i].mark))
             strings_add(flags, marks[i].flag);
     /* LTO can remove the last call into a library, whose constructors must still run. */
     for (size_t i = 0; linked.needed.count && i < of_link.needed.count; i++) {

@@ -3,7 +3,7 @@
  *
  *     temper-interface 1
  *     file lib/libshapes.so.1.2       relative to the project; the lines below belong to it
- *     mark relro                      or now, rpath, runpath, executable-stack
+ *     mark relro                      or now, rpath or runpath
  *     needs libz.so.1
  *     export _ZTV5Shape
  *

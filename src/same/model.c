@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { SHORT_BYTES = 4096 };
+
 /* One stream or file in each run, the candidate's last. */
 typedef const struct product *product_set[MAX_RUNS];
 
@@ -55,7 +57,9 @@ static bool compare_products(struct judgement *judgement, const product_set prod
                              const char *stream)
 {
     const struct model *model = judgement->model;
-    if (all_equal(products, model->count + 1)) {
+    /* A short stream is read even so, since it may hold nothing but a time. */
+    bool is_short = stream && products[0]->content.size < SHORT_BYTES;
+    if (!is_short && all_equal(products, model->count + 1)) {
         judgement->verdict->compared += products[0]->content.size > 0;
         return true;
     }
@@ -64,13 +68,15 @@ static bool compare_products(struct judgement *judgement, const product_set prod
     size_t opened = 0;
     for (size_t run = 0; ok && run <= model->count; run++)
         if (run == model->count || !is_repeat(products, run))
-            ok = reader_open(&runs->readers[opened++], store_path(&model->store, products[run]->content),
+            ok = reader_open(&runs->readers[opened++],
+                             store_path(&model->store, products[run]->content),
                              appended ? products[run]->file.size_before : 0);
     if (ok) {
         runs->baselines = opened - 1;
         runs->known = &model->known;
         const char *name = stream ? stream : file_name(model, products[model->count]->file.path);
-        struct output_verdict verdict = is_binary(runs->readers) ? binary_compare(runs, name) : text_compare(runs, name);
+        struct output_verdict verdict =
+            is_binary(runs->readers) ? binary_compare(runs, name) : text_compare(runs, name);
         judgement->verdict->difference = verdict.difference;
         judgement->verdict->compared += verdict.compared;
     }
@@ -111,7 +117,8 @@ static bool compare_steady_names(struct judgement *judgement)
         for (size_t run = 0; run <= model->count; run++)
             products[run] = find_file(judgement->runs[run], path);
         if (!products[model->count])
-            judgement->verdict->difference = text_format("%s is not written, and the baseline writes it", file_name(model, path));
+            judgement->verdict->difference = text_format(
+                "%s is not written, and the baseline writes it", file_name(model, path));
         else if (!compare_products(judgement, products, NULL))
             return false;
     }
@@ -153,8 +160,9 @@ static bool compare_varying_names(struct judgement *judgement, product_list *lis
     if (candidate->count != lists[0].count) {
         judgement->verdict->difference =
             lists[0].count
-                ? text_format("%zu files with varying names are written, and the baseline writes %zu",
-                              candidate->count, lists[0].count)
+                ? text_format(
+                      "%zu files with varying names are written, and the baseline writes %zu",
+                      candidate->count, lists[0].count)
                 : text_format("%s is written, and the baseline does not write it",
                               file_name(model, candidate->at[0]->file.path));
         return true;
@@ -199,7 +207,8 @@ static const char *compare_status(const struct model *model, int status)
     for (size_t run = 0; run < model->count; run++)
         if (model->runs[run]->status == status)
             return NULL;
-    return text_format("the exit status is %d, and the baseline's is %d", status, model->runs[0]->status);
+    return text_format("the exit status is %d, and the baseline's is %d", status,
+                       model->runs[0]->status);
 }
 
 bool model_compare(const struct model *model, const struct observation *run,

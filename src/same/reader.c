@@ -69,7 +69,7 @@ bool reader_next(struct reader *reader, const struct circumstances *known)
     while (reader->at < reader->end) {
         const char *at = reader->at, *end = piece_end(reader);
         const char *back = memchr(at, '\r', at_most((size_t)(end - at), LONGEST_PROGRESS));
-        if (back && (scan_set(back, end, "\r") < end || !is_one_of(end, reader->end, "\n"))) {
+        if (back && scan_set(back, end, "\r") < end) {
             reader->overwritten = true;
             reader_move(reader, back + 1);
             continue;

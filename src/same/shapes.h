@@ -21,7 +21,7 @@ struct runs {
 struct column {
     uint64_t sums[MAX_RUNS]; /* of the values' hashes */
     bool measured, steady;
-    size_t varied; /* in how many lines the baseline's runs disagree, when read side by side */
+    size_t varied;      /* in how many lines the baseline's runs disagree, when read side by side */
     double least, most; /* of the values in those lines */
 };
 
@@ -36,7 +36,8 @@ struct shape {
     struct column columns[];
 };
 
-/* Zeroed means empty. Past a limit on memory, new shapes share a few that take a line as one value. */
+/* Zeroed means empty. Past a limit on memory, new shapes share a few that take a line as one value.
+ */
 struct shapes {
     struct arena arena;
     struct table by_hash;

@@ -12,7 +12,8 @@
 enum { CHUNK_BYTES = 4 << 20 };
 
 /* Hashes the file and, given an output, copies it there. */
-static bool pass_over(const char *path, uint64_t limit, struct content *content, struct output *copy)
+static bool pass_over(const char *path, uint64_t limit, struct content *content,
+                      struct output *copy)
 {
     struct input input;
     if (!input_open(&input, path))

@@ -292,7 +292,8 @@ static bool differ_only_in_order(struct runs *runs)
 
 struct output_verdict text_compare(struct runs *runs, const char *name)
 {
-    struct comparison comparison = {runs, &runs->readers[0], &runs->readers[runs->baselines], .name = name};
+    struct comparison comparison = {runs, &runs->readers[0], &runs->readers[runs->baselines],
+                                    .name = name};
     runs->skims = comparison.baseline->end - comparison.baseline->start > SKIMMED_BYTES;
     if (runs->baselines > 1 && differ_only_in_order(runs))
         return (struct output_verdict){.compared = true};

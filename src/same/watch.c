@@ -22,7 +22,8 @@ void watch_add_command(struct watch *watch, const char *command)
         const char *path = words.at[i];
         /* Other programs write into folders such as /tmp. */
         bool shared = path_is_folder(path) && strings_split(path, "/").count < 2;
-        if (path[0] == '/' && !shared && !text_matches(path, LIST("/dev/*", "/proc/*", "/sys/*", "/var/tmp", "/var/tmp/")))
+        if (path[0] == '/' && !shared &&
+            !text_matches(path, LIST("/dev/*", "/proc/*", "/sys/*", "/var/tmp", "/var/tmp/")))
             strings_add(&watch->named, path);
     }
 }
@@ -36,7 +37,8 @@ typedef void visitor(struct watch *watch, const FTSENT *entry, void *context);
 
 static void walk(struct watch *watch, const char *path, size_t limit, visitor *visit, void *context)
 {
-    FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    FTS *tree =
+        fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
     for (FTSENT *entry; tree && limit && (entry = fts_read(tree)); limit--) {
         if (entry->fts_info == FTS_F)
             visit(watch, entry, context);
