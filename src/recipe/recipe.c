@@ -6,6 +6,7 @@
 #include "base/spelling.h"
 #include "base/units.h"
 #include "profile/read.h"
+#include "same/mend.h"
 #include "toolchain/stand_in.h"
 
 #include <string.h>
@@ -234,7 +235,7 @@ bool recipe_stage(const struct recipe *recipe, const struct step_context *contex
         if (!recipe->steps[i].step->flags(&own, stage))
             return false;
     }
-    return true;
+    return mend_stage(context->materials, stage);
 }
 
 void recipe_survey(const struct recipe *recipe, const struct step_context *context,

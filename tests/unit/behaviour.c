@@ -76,11 +76,14 @@ static char *make_line(int kind, int index, int result, bool baseline, unsigned 
     case 5:
         return text_format("127.0.0.1:%d answered %d\n", 1024 + any, result);
     case 6:
-        return text_format("wrote /tmp/tmp%s/a.txt, %d rows\n", random_name(chance, "abcdefgh_3"), result);
+        return text_format("wrote /tmp/tmp%s/a.txt, %d rows\n", random_name(chance, "abcdefgh_3"),
+                           result);
     case 7:
-        return text_format("[%s] value %d\n", baseline ? "GCC 12.2.0" : "Debian Clang 22.1.8 (1~b)", result);
+        return text_format("[%s] value %d\n", baseline ? "GCC 12.2.0" : "Debian Clang 22.1.8 (1~b)",
+                           result);
     case 8:
-        return text_format("%.*s%d items, %d items/s\n", 5 * pick(chance, 4), "10 %\r50 %\r90 %\r", result, baseline ? 1000 : 2000);
+        return text_format("%.*s%d items, %d items/s\n", 5 * pick(chance, 4), "10 %\r50 %\r90 %\r",
+                           result, baseline ? 1000 : 2000);
     case 9:
         return text_format("session %s counted %d\n", random_name(chance, "bcdfghjkqvwxz"), result);
     case 10:
@@ -186,13 +189,16 @@ static void planted_faults_are_caught_and_nothing_else(void **state)
     const char *wanted = getenv("SEEDS");
     for (unsigned seed = 1; seed <= (wanted ? strtoul(wanted, NULL, 10) : SEEDS); seed++) {
         for (enum fault fault = 0; fault < FAULTS; fault++) {
-            struct program program = {seed * 7919, seed, seed % 12 == 0 || seed % 12 == 5 ? 12000 : 8 + seed % 60,
+            struct program program = {seed * 7919, seed,
+                                      seed % 12 == 0 || seed % 12 == 5 ? 12000 : 8 + seed % 60,
                                       seed % 2, .fault = fault};
             if ((program.parallel && fault == FAULT_ORDER) || (seed > 2 && named[fault]))
                 continue;
             struct behaviour_verdict verdict = judge(program);
             const char *said = verdict.difference ? verdict.difference : "";
-            if (fault == FAULT_NONE ? *said : !strstr(said, named[fault] ? named[fault] : "standard output"))
+            if (fault == FAULT_NONE
+                    ? *said
+                    : !strstr(said, named[fault] ? named[fault] : "standard output"))
                 fail_msg("seed %u, fault %d: '%s'", seed, fault, said);
             if (fault == FAULT_NONE)
                 assert_int_equal(verdict.compared, 6);
@@ -222,14 +228,18 @@ static void measurements_that_seem_steady_do_not_count(void **state)
         {"took 1 min 2 sec\n", "took 59 seconds\n"},
         {"0.01user 0.00system 0:00.01elapsed 100%CPU (0avgtext+0avgdata 1200maxresident)k\n",
          "0.00user 0.01system 0:00.00elapsed 75%CPU (0avgtext+0avgdata 1400maxresident)k\n"},
-        {"SET: rps=0.0 (overall: 0.0) avg_msec=-nan\r   \rSET: 333333.33 requests per second, p50=0.1 msec\n",
+        {"SET: rps=0.0 (overall: 0.0) avg_msec=-nan\r   \rSET: 333333.33 requests per second, "
+         "p50=0.1 msec\n",
          "SET: inf requests per second, p50=0.087 msec\n"},
-        {"Requests/sec:  90000.00\nTransfer/sec:    999.00KB\n", "Requests/sec: 100000.00\nTransfer/sec:      1.10MB\n"},
+        {"Requests/sec:  90000.00\nTransfer/sec:    999.00KB\n",
+         "Requests/sec: 100000.00\nTransfer/sec:      1.10MB\n"},
         {"1,024,000 ops/s\n", "998 ops/s\n"},
         {"at 5 MB/s\nat 5 MB/s\nat 5 MB/s\ndone\n", "at 8 MB/s\nat 8 MB/s\ndone\n"},
         {"Benchmark   Time      CPU  Iterations\n-------\nBM_a     0.25 ns  0.25 ns  1000000000\n",
-         "Benchmark   Time      CPU  Iterations\n--------\nBM_a     0.21 ns  0.21 ns   900000000\n"},
-        {"name,result,seconds\na,12,0.02\nb,13,0.01\n", "name,result,seconds\na,12,0.01\nb,13,0.01\n"},
+         "Benchmark   Time      CPU  Iterations\n--------\nBM_a     0.21 ns  0.21 ns   "
+         "900000000\n"},
+        {"name,result,seconds\na,12,0.02\nb,13,0.01\n",
+         "name,result,seconds\na,12,0.01\nb,13,0.01\n"},
         {"Python 3.11.2 (main, Mar 13 2023, 12:18:29) [GCC 12.2.0]\n",
          "Python 3.11.2 (main, Mar 13 2023, 12:18:29) [Clang 22.1.8 (1~deb12u1)]\n"},
         {"built with gcc (Debian 12.2.0-14) 12.2.0\n", "built with Debian clang version 22.1.8\n"},
@@ -303,9 +313,12 @@ static void times_alone_are_nothing_to_compare(void **state)
 {
     (void)state;
     assert_int_equal(judge((struct program){.texts = {"", ""}}).compared, 0);
-    assert_int_equal(judge((struct program){.texts = {"took 0.1 s\n", "took 0.2 s\n"}}).compared, 0);
-    assert_int_equal(judge((struct program){.texts = {"took 0.2 s\n", "took 0.2 s\n"}}).compared, 0);
-    assert_int_equal(judge((struct program){.texts = {"7 in 0.1 s\n", "7 in 0.2 s\n"}}).compared, 1);
+    assert_int_equal(judge((struct program){.texts = {"took 0.1 s\n", "took 0.2 s\n"}}).compared,
+                     0);
+    assert_int_equal(judge((struct program){.texts = {"took 0.2 s\n", "took 0.2 s\n"}}).compared,
+                     0);
+    assert_int_equal(judge((struct program){.texts = {"7 in 0.1 s\n", "7 in 0.2 s\n"}}).compared,
+                     1);
 }
 
 int main(void)
