@@ -1,1 +1,2 @@
-sources += files('heap.c', 'huge_pages.c')
+sources += files('obstacles.c', 'outcomes.c', 'steps.c')
+hook_sources += files('link.c')

@@ -1,0 +1,125 @@
+/* Blocks that are not small are glibc's. With two heaps, what is free in one cannot serve the other
+ * as it stands. So both are counted, and before their sum would pass the most that the program has
+ * ever used, the idle memory of either goes back to the system. */
+#include "heap.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+enum {
+    SETTLE_BYTES = 512 * KIB, /* A thread's counts may lag by this much. */
+    SLACK_BYTES = MIB,        /* Idle memory may raise the peak by this, */
+    SLACK_SHARE = 32,         /* and by one part in this many. */
+};
+
+/* Bytes of glibc's blocks. `idle` is an estimate of those that were freed and still take memory. */
+static _Atomic ptrdiff_t live, idle, peak;
+static PER_THREAD ptrdiff_t unsettled;
+
+/* glibc keeps a block's size in the word before it, with flags in the low bits. Its free() reads
+ * that word before any check, so this is no less safe; malloc_usable_size() reads further. */
+static size_t size_of(const void *block)
+{
+    return ((const block_word *)block)[-1] & ~(size_t)7;
+}
+
+static bool has_own_mapping(const void *block)
+{
+    return ((const block_word *)block)[-1] & 2;
+}
+
+void temper_balance(void)
+{
+    struct pool_usage slabs = temper_pool_usage();
+    ptrdiff_t used = (ptrdiff_t)slabs.used + live, most = peak;
+    if (used > most)
+        atomic_store_explicit(&peak, most = used, memory_order_relaxed);
+    ptrdiff_t slack = most / SLACK_SHARE + SLACK_BYTES, room = most - used + slack;
+    if ((ptrdiff_t)slabs.idle + idle <= room)
+        return;
+    if (idle > slack / 2) {
+        int error = errno;
+        idle = 0;
+        temper_heap.next.trim(0);
+        errno = error;
+    }
+    if ((ptrdiff_t)slabs.idle > room - slack / 2)
+        temper_pool_release((size_t)(room - slack / 2));
+}
+
+void temper_large_settle(void)
+{
+    ptrdiff_t change = unsettled, was_idle = idle;
+    unsettled = 0;
+    live += change;
+    atomic_store_explicit(&idle, was_idle > change ? was_idle - change : 0, memory_order_relaxed);
+    if (change > was_idle)
+        temper_balance();
+}
+
+INLINE void count(ptrdiff_t change, bool mapped)
+{
+    if (UNLIKELY(mapped)) {
+        live += change;
+        if (change > 0)
+            temper_balance();
+        return;
+    }
+    unsettled += change;
+    if (UNLIKELY(unsettled > SETTLE_BYTES || unsettled < -SETTLE_BYTES))
+        temper_large_settle();
+}
+
+void *temper_large_adopt(void *block)
+{
+    if (!block || !temper_heap.active)
+        return block;
+    count((ptrdiff_t)size_of(block), has_own_mapping(block));
+    if (temper_huge_block)
+        temper_huge_block(block, size_of(block), has_own_mapping(block));
+    return block;
+}
+
+bool temper_make_room(void)
+{
+    if (!temper_heap.active)
+        return false;
+    temper_cache_drain();
+    bool has_idle = temper_pool_usage().idle;
+    temper_pool_release(0);
+    return has_idle;
+}
+
+void *temper_large_malloc(size_t size)
+{
+    void *block = temper_heap.next.malloc(size);
+    if (!block && temper_make_room())
+        block = temper_heap.next.malloc(size);
+    return temper_large_adopt(block);
+}
+
+void *temper_large_calloc(size_t size)
+{
+    void *block = temper_heap.next.calloc(1, size);
+    if (!block && temper_make_room())
+        block = temper_heap.next.calloc(1, size);
+    return temper_large_adopt(block);
+}
+
+void *temper_large_realloc(void *block, size_t size)
+{
+    ptrdiff_t old_size = (ptrdiff_t)size_of(block);
+    bool was_mapped = has_own_mapping(block);
+    void *moved = temper_heap.next.realloc(block, size);
+    if (!moved && size && temper_make_room())
+        moved = temper_heap.next.realloc(block, size);
+    if (moved || !size)
+        count(-old_size, was_mapped);
+    return temper_large_adopt(moved);
+}
+
+void temper_large_free(void *block)
+{
+    count(-(ptrdiff_t)size_of(block), has_own_mapping(block));
+    temper_heap.next.free(block);
+}
