@@ -41,9 +41,9 @@ struct behaviour *behaviour_open(const struct behaviour_options *options)
     struct behaviour *behaviour = xcalloc(1, sizeof *behaviour);
     struct model *model = &behaviour->model;
     behaviour->name = options->name;
-    behaviour->watch = (struct watch){options->folders, .ignored = options->store};
+    behaviour->watch.ignored = options->store;
     watch_add_command(&behaviour->watch, options->command);
-    model->folders = options->folders;
+    model->root = options->root;
     model->store.folder = options->store;
     model->known.parallel = options->threads || starts_parallel_work(options->command);
     bool ok = folder_renew(options->store);
@@ -80,9 +80,9 @@ void behaviour_close(struct behaviour *behaviour)
     free(behaviour);
 }
 
-void behaviour_begin(struct behaviour *behaviour)
+void behaviour_begin(struct behaviour *behaviour, const struct strings *files)
 {
-    watch_begin(&behaviour->watch);
+    watch_begin(&behaviour->watch, files);
     behaviour->started = clock_seconds();
 }
 
@@ -98,18 +98,18 @@ static bool add_product(struct behaviour *behaviour, struct observation *run, co
     return true;
 }
 
-struct observation *behaviour_end(struct behaviour *behaviour, int status, const char *out,
-                                  const char *err)
+struct observation *behaviour_end(struct behaviour *behaviour, const struct strings *files,
+                                  int status, const char *out, const char *err)
 {
     struct observation *run = xcalloc(1, sizeof *run);
     run->status = status;
     run->seconds = clock_seconds() - behaviour->started;
-    written_list files = watch_end(&behaviour->watch);
+    written_list written = watch_end(&behaviour->watch, files);
     bool ok = add_product(behaviour, run, out, (struct written){0}) &&
               add_product(behaviour, run, err, (struct written){0});
-    for (size_t i = 0; ok && i < files.count; i++)
-        ok = add_product(behaviour, run, files.at[i].path, files.at[i]);
-    vec_free(&files);
+    for (size_t i = 0; ok && i < written.count; i++)
+        ok = add_product(behaviour, run, written.at[i].path, written.at[i]);
+    vec_free(&written);
     if (ok)
         return run;
     forget(behaviour, run);

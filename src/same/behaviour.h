@@ -9,11 +9,10 @@
 
 /* All is borrowed until behaviour_close(). */
 struct behaviour_options {
-    const char *name;    /* starts each difference: "the training" */
-    const char *command; /* as typed; the absolute paths in it are watched too */
-    const char *store;   /* a folder for this workload alone, for copies of what runs wrote */
-    /* Where runs write. The baseline and the candidates must run at the same paths. */
-    struct strings folders;
+    const char *name;      /* starts each difference: "the training" */
+    const char *command;   /* as typed; the absolute paths in it are watched too */
+    const char *store;     /* a folder for this workload alone, for copies of what runs wrote */
+    const char *root;      /* files below it get short names; all runs must use the same paths */
     struct strings scores; /* POSIX extended regexes, whose first group never counts */
     bool threads;          /* the program may start threads */
 };
@@ -26,12 +25,13 @@ struct behaviour *behaviour_open(const struct behaviour_options *options);
 /* Removes the store. `behaviour` may be NULL. */
 void behaviour_close(struct behaviour *behaviour);
 
-/* Call these around a run, with its build in place. `out` and `err` are the files that hold its
+/* Call these around a run, with its build in place. `files` are the absolute paths of all that the
+ * build and its runs have written by then. `out` and `err` are the files that hold the run's
  * streams, or NULL; they are left as they are. The observation must go to behaviour_learn() or
  * behaviour_judge(). It is NULL on a failure. */
-void behaviour_begin(struct behaviour *behaviour);
-struct observation *behaviour_end(struct behaviour *behaviour, int status, const char *out,
-                                  const char *err);
+void behaviour_begin(struct behaviour *behaviour, const struct strings *files);
+struct observation *behaviour_end(struct behaviour *behaviour, const struct strings *files,
+                                  int status, const char *out, const char *err);
 
 /* Takes over a run of the baseline. */
 void behaviour_learn(struct behaviour *behaviour, struct observation *run);

@@ -1,6 +1,5 @@
 #include "same/interface.h"
 
-#include "base/folder.h"
 #include "base/path.h"
 #include "profile/names.h"
 
@@ -45,28 +44,23 @@ static bool is_left_by_configure(const char *path)
            text_matches(path_name(path), LIST("conftest*", "cmTC_*"));
 }
 
-bool interface_read(const struct strings *folders, struct interface *interface)
+void interface_read(const char *root, const struct strings *files, struct interface *interface)
 {
-    for (size_t folder = 0; folder < folders->count; folder++) {
-        struct strings paths = {0};
-        if (path_exists(folders->at[folder]) && !folder_files(folders->at[folder], &paths))
-            return false;
-        for (size_t i = 0; i < paths.count; i++) {
-            struct interface_file file = {path_inside(paths.at[i], folders->at[folder]),
-                                          .folder = folder};
-            struct stat status;
-            if (!file.path || is_left_by_configure(file.path) || text_ends(file.path, ".o"))
-                continue;
-            if (lstat(paths.at[i], &status) != 0 || S_ISLNK(status.st_mode))
-                continue;
-            linked_read(paths.at[i], &file.linked);
-            if (file.linked.kind == LINKED_NOTHING)
-                linked_free(&file.linked);
-            else
-                vec_push(&interface->files, file);
+    for (size_t i = 0; i < files->count; i++) {
+        const char *path = files->at[i], *inside = path_inside(path, root);
+        struct interface_file file = {.path = inside ? inside : path};
+        struct stat status;
+        if (is_left_by_configure(file.path) || lstat(path, &status) != 0 ||
+            !S_ISREG(status.st_mode))
+            continue;
+        linked_read(path, &file.linked);
+        if (file.linked.kind == LINKED_NOTHING) {
+            linked_free(&file.linked);
+            continue;
         }
+        file.path = arena_copy(&file.linked.arena, file.path, strlen(file.path));
+        vec_push(&interface->files, file);
     }
-    return true;
 }
 
 void interface_free(struct interface *interface)
@@ -261,8 +255,7 @@ static void compare_file(struct comparison *comparison)
     compare_sections(comparison);
 }
 
-struct interface_verdict interface_compare(const struct interface *baseline,
-                                           const struct strings *folders,
+struct interface_verdict interface_compare(const struct interface *baseline, const char *root,
                                            const struct strings *steps)
 {
     struct comparison comparison = {.steps = steps};
@@ -270,7 +263,7 @@ struct interface_verdict interface_compare(const struct interface *baseline,
         const struct interface_file *file = &baseline->files.at[i];
         size_t before = comparison.differences;
         struct linked new;
-        linked_read(path_join(folders->at[file->folder], file->path), &new);
+        linked_read(file->path[0] == '/' ? file->path : path_join(root, file->path), &new);
         comparison.path = file->path;
         comparison.old = &file->linked;
         comparison.new = &new;

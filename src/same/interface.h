@@ -7,8 +7,7 @@
 #include "same/linked.h"
 
 struct interface_file {
-    const char *path; /* relative to its folder */
-    size_t folder;    /* which of the folders */
+    const char *path; /* relative to the root, if it lies below that */
     struct linked linked;
 };
 
@@ -17,9 +16,10 @@ struct interface {
     VEC(struct interface_file) files;
 };
 
-/* Reads every linked file and archive below the folders, apart from configure's tests. Call it
- * straight after the build: a file that a training adds would be missed in each candidate. */
-bool interface_read(const struct strings *folders, struct interface *interface);
+/* Reads the linked files and archives among `files`, the absolute paths of what the build wrote.
+ * Configure's tests are left out. A file that a training added would be missed in each candidate.
+ */
+void interface_read(const char *root, const struct strings *files, struct interface *interface);
 void interface_free(struct interface *interface);
 
 /* Lives until exit. */
@@ -29,8 +29,7 @@ struct interface_verdict {
     size_t files, exports;      /* how many of the baseline's were found the same */
 };
 
-/* `folders` are the candidate's, in the order of the baseline's. `steps` are the names of its
+/* Looks for the same files, with the candidate in place. `steps` are the names of its
  * recipe's steps: what one of them changes by design is no difference. */
-struct interface_verdict interface_compare(const struct interface *baseline,
-                                           const struct strings *folders,
+struct interface_verdict interface_compare(const struct interface *baseline, const char *root,
                                            const struct strings *steps);

@@ -297,9 +297,10 @@ void linked_read(const char *path, struct linked *linked)
 {
     *linked = (struct linked){.soname = "", .run_path = ""};
     struct elf_file file = elf_file_open(path, O_RDONLY);
+    GElf_Ehdr header;
     if (elf_kind(file.elf) == ELF_K_AR)
         read_archive(linked, &file);
-    else
+    else if (gelf_getehdr(file.elf, &header) && header.e_type != ET_REL)
         read_elf(linked, file.elf);
     elf_file_close(&file);
 }

@@ -52,34 +52,58 @@ static const char *const fillers[] = {
     "taken", "spent",  "used", "usage", "total", "is",  "was",  "in",  "of",  "on",   "s", "us",
     "kb",    "kbytes", "mb",   "size",  "set",   "avg", "mean", "min", "max", "date", NULL};
 
-static enum label label_of(const char *at, const char *end)
+/* All that the tables above say about one word. */
+struct meaning {
+    enum label label;
+    double seconds;
+    bool is_size, is_rate, is_filler;
+};
+
+static struct meaning look_up(const char *at, const char *end)
 {
+    struct meaning meaning = {
+        .is_size = is_among(at, end, size_units),
+        .is_rate = is_among(at, end, rate_units),
+        .is_filler = is_among(at, end, fillers),
+    };
     for (size_t i = 0; i < COUNT(labels); i++)
         if (is_among(at, end, labels[i].words))
-            return labels[i].label;
-    return LABEL_NONE;
+            meaning.label = labels[i].label;
+    for (size_t i = 0; i < COUNT(time_units); i++)
+        if (is_among(at, end, time_units[i].names))
+            meaning.seconds = time_units[i].seconds;
+    return meaning;
+}
+
+/* Output repeats a few words, so the last answers are kept. */
+static struct meaning meaning_of(const char *at, const char *end)
+{
+    static struct {
+        uint64_t hash;
+        struct meaning meaning;
+    } recent[1024];
+    uint64_t hash = 0;
+    for (const char *letter = at; letter < end; letter++)
+        hash = hash_mix(hash, (uint8_t)*letter);
+    size_t slot = hash % COUNT(recent);
+    if (recent[slot].hash != hash) {
+        recent[slot].hash = hash;
+        recent[slot].meaning = look_up(at, end);
+    }
+    return recent[slot].meaning;
 }
 
 enum label label_after(enum label before, const char *at, const char *end)
 {
     while (at < end) {
         const char *part = scan_while(at, end, is_letter);
-        if (part > at && !is_among(at, part, fillers)) {
-            enum label label = label_of(at, part);
-            bool still_build = before == LABEL_BUILD && label != LABEL_NONE; /* "built at" */
-            before = still_build ? before : label;
-        }
+        struct meaning meaning = meaning_of(at, part);
+        bool still_build = before == LABEL_BUILD && meaning.label != LABEL_NONE; /* "built at" */
+        if (part > at && !meaning.is_filler && !still_build)
+            before = meaning.label;
         at = part + 1;
     }
     return before;
-}
-
-static double seconds_in(const char *at, const char *end)
-{
-    for (size_t i = 0; at < end && i < COUNT(time_units); i++)
-        if (is_among(at, end, time_units[i].names))
-            return time_units[i].seconds;
-    return 0;
 }
 
 struct number {
@@ -131,12 +155,14 @@ static bool rate_follows(const char *at, const char *end)
     for (int words = 0; words < 4; words++) {
         at = scan_set(at, end, " ");
         const char *word = scan_while(at, end, is_letter);
-        if (is_among(at, word, rate_units))
+        if (meaning_of(at, word).is_rate)
             return true;
         if (is_one_of(at, end, "/") || is_among(at, word, LIST("per"))) {
             at = scan_set(word, end, " /");
-            return seconds_in(at, scan_while(at, end, is_letter)) > 0;
+            return meaning_of(at, scan_while(at, end, is_letter)).seconds > 0;
         }
+        if (word == at)
+            break;
         at = word;
     }
     return false;
@@ -161,7 +187,7 @@ static const char *scan_smaller_units(const char *at, const char *end, double un
         return at;
     const char *name = scan_set(read_number(digits, end).end, end, " ");
     const char *next = scan_while(name, end, is_letter);
-    return seconds_in(name, next) == 1 ? next : at;
+    return meaning_of(name, next).seconds == 1 ? next : at;
 }
 
 static bool is_time(const struct number *number, double unit, enum label label,
@@ -184,8 +210,8 @@ bool measure_number(struct token *token, const char *end, enum label label,
     struct number number = special > at ? (struct number){.end = special} : read_number(at, end);
     const char *name = scan_set(number.end, end, " ");
     const char *name_end = scan_while(name, end, is_letter);
-    double unit = seconds_in(name, name_end);
-    bool has_unit = unit || is_among(name, name_end, size_units);
+    double unit = meaning_of(name, name_end).seconds;
+    bool has_unit = unit || meaning_of(name, name_end).is_size;
     /* In "sum 12 ms: 3", the word belongs to the next number. */
     bool names_next = name > number.end && is_one_of(name_end, end, "=:_");
     if (has_unit && !names_next) {
@@ -198,7 +224,7 @@ bool measure_number(struct token *token, const char *end, enum label label,
     const char *suffix = scan_set(number.end, end, "%");
     const char *suffix_end = scan_while(suffix, end, is_letter);
     if (label == LABEL_NONE && !has_unit)
-        label = label_of(suffix, suffix_end);
+        label = meaning_of(suffix, suffix_end).label;
     number.fraction |= suffix > number.end;
 
     bool measured = label == LABEL_MEMORY || is_time(&number, unit, label, known) ||
@@ -263,6 +289,8 @@ static const char *scan_date(const char *at, const char *end, bool *recent,
         *recent = is_recent(two_digits(at + 5, end) - 1, two_digits(at + 8, end), -1, DAY, known);
         return next + is_one_of(next, end, "T");
     }
+    if (scan_while(at, end, is_letter) != at + 3)
+        return at;
     const char *name = scan_among(at, end, LIST("mon", "tue", "wed", "thu", "fri", "sat", "sun"));
     name = scan_set(name, end, " ");
     if (scan_while(name, end, is_letter) != name + 3)
@@ -320,6 +348,8 @@ static const char *scan_version(const char *at, const char *end, bool after_name
 
 bool measure_compiler(struct token *token, const char *end)
 {
+    if (!is_one_of(token->at, end, "cdgluCDGLU"))
+        return false;
     bool named = false, after_name = false, versioned = false;
     const char *reached = token->at;
     for (const char *at = reached;; at = scan_set(reached, end, " -_:/")) {
@@ -351,7 +381,7 @@ static bool heads_measure(const char *line, const char *end, long from, long to)
     bool timed = memmem(line, (size_t)(end - line), "CPU", 3);
     for (const char *at = line; at < end && at - line < to;) {
         const char *word = scan_while(at, end, is_letter);
-        enum label label = word - line > from ? label_of(at, word) : LABEL_NONE;
+        enum label label = word - line > from ? meaning_of(at, word).label : LABEL_NONE;
         if (label != LABEL_NONE && label <= LABEL_MEMORY)
             return true;
         /* Google Benchmark repeats each case until enough time has passed. */

@@ -32,7 +32,7 @@ static bool is_plain_name(const char *name)
 static void describe_file(const struct interface_file *file, struct buffer *text)
 {
     const struct linked *linked = &file->linked;
-    buffer_printf(text, "\nfile %s\n", file->path);
+    buffer_printf(text, "\nfile %s\n", file->path[0] == '/' ? path_name(file->path) : file->path);
     for (size_t i = 0; i < COUNT(marks); i++)
         if (linked->marks[marks[i].mark])
             buffer_printf(text, "mark %s\n", marks[i].name);

@@ -18,7 +18,7 @@ struct judgement {
 
 static const char *file_name(const struct model *model, const char *path)
 {
-    const char *inside = model->folders.count ? path_inside(path, model->folders.at[0]) : NULL;
+    const char *inside = path_inside(path, model->root);
     char *name = text_format("the file '%s'", inside ? inside : path);
     for (char *at = name; *at; at++)
         *at = (uint8_t)*at < ' ' ? '?' : *at;

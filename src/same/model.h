@@ -26,7 +26,7 @@ struct model {
     size_t count;
     struct store store;
     struct circumstances known;
-    struct strings folders; /* paths are shown relative to these */
+    const char *root; /* paths are shown relative to it */
 };
 
 /* The difference is not led by the workload's name. Fails if the store cannot be read. */

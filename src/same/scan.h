@@ -29,7 +29,10 @@ static inline bool is_blank(char c)
 
 static inline bool is_one_of(const char *at, const char *end, const char *set)
 {
-    return at < end && *at && strchr(set, *at);
+    for (; at < end && *set; set++)
+        if (*set == *at)
+            return true;
+    return false;
 }
 
 static inline const char *scan_while(const char *at, const char *end, bool (*test)(char))

@@ -33,15 +33,16 @@ static int64_t nanoseconds(struct timespec time)
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-typedef void visitor(struct watch *watch, const FTSENT *entry, void *context);
+typedef void visitor(struct watch *watch, const char *path, const struct stat *now, void *context);
 
-static void walk(struct watch *watch, const char *path, size_t limit, visitor *visit, void *context)
+static void walk_named(struct watch *watch, const char *path, visitor *visit, void *context)
 {
     FTS *tree =
         fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-    for (FTSENT *entry; tree && limit && (entry = fts_read(tree)); limit--) {
+    FTSENT *entry;
+    for (size_t seen = 0; tree && seen < MOST_IN_NAMED_FOLDER && (entry = fts_read(tree)); seen++) {
         if (entry->fts_info == FTS_F)
-            visit(watch, entry, context);
+            visit(watch, entry->fts_path, entry->fts_statp, context);
         else if (entry->fts_info == FTS_D && text_equal(entry->fts_path, watch->ignored))
             fts_set(tree, entry, FTS_SKIP);
     }
@@ -49,41 +50,42 @@ static void walk(struct watch *watch, const char *path, size_t limit, visitor *v
         fts_close(tree);
 }
 
-static void walk_all(struct watch *watch, visitor *visit, void *context)
+static void walk_all(struct watch *watch, const struct strings *files, visitor *visit,
+                     void *context)
 {
-    for (size_t i = 0; i < watch->folders.count; i++)
-        walk(watch, watch->folders.at[i], SIZE_MAX, visit, context);
+    struct stat now;
+    for (size_t i = 0; i < files->count; i++)
+        if (lstat(files->at[i], &now) == 0 && S_ISREG(now.st_mode))
+            visit(watch, files->at[i], &now, context);
     for (size_t i = 0; i < watch->named.count; i++)
-        walk(watch, watch->named.at[i], MOST_IN_NAMED_FOLDER, visit, context);
+        walk_named(watch, watch->named.at[i], visit, context);
 }
 
 /* Stores the file's status, and returns the one that it had. */
-static struct status exchange_status(struct watch *watch, const FTSENT *entry)
+static struct status exchange_status(struct watch *watch, const char *path, const struct stat *now)
 {
-    const struct stat *now = entry->fts_statp;
-    if (!map_get(&watch->before, entry->fts_path, entry->fts_pathlen)) {
-        const char *path = arena_copy(&watch->arena, entry->fts_path, entry->fts_pathlen);
-        map_put(&watch->before, path, entry->fts_pathlen)->pointer =
+    size_t length = strlen(path);
+    if (!map_get(&watch->before, path, length))
+        map_put(&watch->before, arena_copy(&watch->arena, path, length), length)->pointer =
             arena_calloc(&watch->arena, 1, sizeof(struct status));
-    }
-    struct status *stored = map_get(&watch->before, entry->fts_path, entry->fts_pathlen)->pointer;
-    struct status old = *stored;
+    struct status *stored = map_get(&watch->before, path, length)->pointer, old = *stored;
     *stored = (struct status){now->st_ino, (uint64_t)now->st_size, nanoseconds(now->st_ctim)};
     return old;
 }
 
-static void note_status(struct watch *watch, const FTSENT *entry, void *context)
+static void note_status(struct watch *watch, const char *path, const struct stat *now,
+                        void *context)
 {
-    int64_t *newest = context, changed = nanoseconds(entry->fts_statp->st_ctim);
-    exchange_status(watch, entry);
+    int64_t *newest = context, changed = nanoseconds(now->st_ctim);
+    exchange_status(watch, path, now);
     *newest = changed > *newest ? changed : *newest;
 }
 
-void watch_begin(struct watch *watch)
+void watch_begin(struct watch *watch, const struct strings *files)
 {
     watch_free(watch);
     int64_t newest = 0;
-    walk_all(watch, note_status, &newest);
+    walk_all(watch, files, note_status, &newest);
     /* Files are stamped by a clock that ticks every few milliseconds. */
     struct timespec now, tick;
     clock_getres(CLOCK_REALTIME_COARSE, &tick);
@@ -107,18 +109,18 @@ static bool is_made_by_tools(const char *path)
     return compiled;
 }
 
-static void note_change(struct watch *watch, const FTSENT *entry, void *context)
+static void note_change(struct watch *watch, const char *path, const struct stat *now,
+                        void *context)
 {
-    const struct stat *now = entry->fts_statp;
-    struct status old = exchange_status(watch, entry);
+    struct status old = exchange_status(watch, path, now);
     bool same_file = old.inode == now->st_ino;
     uint64_t size = (uint64_t)now->st_size;
     if (same_file && old.size == size && old.changed == nanoseconds(now->st_ctim))
         return;
-    if (access(entry->fts_path, R_OK) != 0 || is_made_by_tools(entry->fts_path))
+    if (access(path, R_OK) != 0 || is_made_by_tools(path))
         return;
     vec_push((written_list *)context,
-             (struct written){arena_copy(&watch->arena, entry->fts_path, entry->fts_pathlen),
+             (struct written){arena_copy(&watch->arena, path, strlen(path)),
                               same_file && old.size < size ? old.size : 0,
                               nanoseconds(now->st_ctim)});
 }
@@ -128,12 +130,12 @@ static int by_path(const void *a, const void *b)
     return strcmp(((const struct written *)a)->path, ((const struct written *)b)->path);
 }
 
-written_list watch_end(struct watch *watch)
+written_list watch_end(struct watch *watch, const struct strings *files)
 {
-    written_list files = {0};
-    walk_all(watch, note_change, &files);
-    vec_sort(&files, by_path);
-    return files;
+    written_list written = {0};
+    walk_all(watch, files, note_change, &written);
+    vec_sort(&written, by_path);
+    return written;
 }
 
 void watch_free(struct watch *watch)

@@ -13,9 +13,7 @@ struct written {
 
 typedef VEC(struct written) written_list;
 
-/* Zeroed means that it watches nothing. */
 struct watch {
-    struct strings folders;
     struct strings named; /* files and folders that the command names by an absolute path */
     const char *ignored;  /* a folder */
     struct map before;
@@ -23,8 +21,9 @@ struct watch {
 };
 
 void watch_add_command(struct watch *watch, const char *command);
-void watch_begin(struct watch *watch);
+/* Both look at `files`, and at what the command names. */
+void watch_begin(struct watch *watch, const struct strings *files);
 /* In the order of their paths, which hold until the next watch_begin(). What cannot be read is
  * passed over, and so are profiles and the work of compilers. */
-written_list watch_end(struct watch *watch);
+written_list watch_end(struct watch *watch, const struct strings *files);
 void watch_free(struct watch *watch);

@@ -143,12 +143,20 @@ static void write_files(struct program *program, enum fault fault)
                                 fault == FAULT_NAMELESS_FILE ? "total 6\n" : "total 5\n"));
 }
 
+static const struct strings *tree_files(void)
+{
+    static struct strings files;
+    files.count = 0;
+    assert_true(folder_files(tree, &files));
+    return &files;
+}
+
 static struct observation *run(void *context, bool baseline)
 {
     struct program *program = context;
     enum fault fault = baseline ? FAULT_NONE : program->fault;
     program->runs++;
-    behaviour_begin(program->behaviour);
+    behaviour_begin(program->behaviour, tree_files());
     if (program->texts[0]) {
         assert_true(file_write_text(out, program->texts[baseline]));
     } else {
@@ -156,7 +164,7 @@ static struct observation *run(void *context, bool baseline)
         if (program->fault == FAULT_NONE || program->fault >= FAULT_FILE)
             write_files(program, fault);
     }
-    return behaviour_end(program->behaviour, fault == FAULT_STATUS, out, NULL);
+    return behaviour_end(program->behaviour, tree_files(), fault == FAULT_STATUS, out, NULL);
 }
 
 static struct behaviour_verdict judge(struct program program)
@@ -165,9 +173,9 @@ static struct behaviour_verdict judge(struct program program)
         .name = "the training",
         .command = text_format("./app >%s/image.bin", scratch),
         .store = path_join(scratch, "store"),
+        .root = tree,
         .threads = program.parallel,
     };
-    strings_add(&options.folders, tree);
     strings_add(&options.scores, "Score: +([0-9]+)");
     assert_true(folder_renew(tree));
     assert_true(file_write_text(path_join(tree, "run.log"), "from an earlier day\n"));
@@ -190,8 +198,8 @@ static void planted_faults_are_caught_and_nothing_else(void **state)
     for (unsigned seed = 1; seed <= (wanted ? strtoul(wanted, NULL, 10) : SEEDS); seed++) {
         for (enum fault fault = 0; fault < FAULTS; fault++) {
             struct program program = {seed * 7919, seed,
-                                      seed % 12 == 0 || seed % 12 == 5 ? 12000 : 8 + seed % 60,
-                                      seed % 2, .fault = fault};
+                                      seed == 5 || seed == 12 ? 12000 : 8 + seed % 60, seed % 2,
+                                      .fault = fault};
             if ((program.parallel && fault == FAULT_ORDER) || (seed > 2 && named[fault]))
                 continue;
             struct behaviour_verdict verdict = judge(program);
