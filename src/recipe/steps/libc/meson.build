@@ -1,1 +1,2 @@
-sources += files('memops.c')
+sources += files('choice.c', 'memops.c', 'rows.c', 'step.c')
+hook_sources += files('hooks.c')

@@ -1,0 +1,8 @@
+#ifdef __TEMPER_HAS_STRING_H
+#include_next <string.h>
+#else
+#define __TEMPER_HAS_STRING_H
+#include_next <string.h>
+
+#include "temper/string.h"
+#endif

@@ -1,0 +1,69 @@
+/* What every fast path is written with.
+ *
+ * The headers of this folder are compiled as part of other projects, in any dialect from C89 to
+ * C++, and among those projects' macros. So they use reserved names alone. */
+#ifndef __TEMPER_PATH_H
+#define __TEMPER_PATH_H
+
+/* A fast path runs under `if (__TEMPER_MAY(name, address))`, and returns `__TEMPER_HIT(name,
+ * result)`. The training build counts both. It also says no if `address`, or for 0 the function of
+ * that name, is not the library's. */
+#ifdef __TEMPER_LIBC_COUNT
+enum {
+#define __TEMPER_ROW(name, how, gain) __temper_row_##name,
+#include "rows.h"
+#undef __TEMPER_ROW
+    __temper_rows
+};
+/* Weak, so that these objects link without the counters too. */
+extern int __temper_may(int, void (*)(void)) __asm__("__temper_libc_may")
+    __attribute__((__weak__, __visibility__("hidden"), __nothrow__));
+extern void __temper_hit(int) __asm__("__temper_libc_hit")
+    __attribute__((__weak__, __visibility__("hidden"), __nothrow__));
+#define __TEMPER_MAY(name, address)                                                                \
+    (__temper_may && __temper_may(__temper_row_##name, (void (*)(void))(address)))
+#define __TEMPER_HIT(name, result) (__temper_hit(__temper_row_##name), (result))
+#else
+#define __TEMPER_MAY(name, address) 1
+#define __TEMPER_HIT(name, result) (result)
+#endif
+
+/* A body that is always inlined, and never becomes a symbol. */
+#define __TEMPER_INLINE                                                                            \
+    extern __inline __attribute__((__gnu_inline__, __always_inline__, __artificial__))
+
+/* Such a body for a function of the library, whose address stays the library's. One pointer among
+ * its parameters is __TEMPER_MARKED. Given a body, clang would stop folding the function's calls,
+ * so there this is an overload, which that mark lets calls prefer and addresses pass over. */
+#ifdef __clang__
+#define __TEMPER_OVERRIDE __TEMPER_INLINE __attribute__((__overloadable__))
+#define __TEMPER_MARKED const __attribute__((__pass_object_size__(0)))
+#else
+#define __TEMPER_OVERRIDE __TEMPER_INLINE
+#define __TEMPER_MARKED
+#endif
+
+/* Declares __temper_real_NAME, the function itself. */
+#define __TEMPER_REAL(name) extern __typeof__(name) __temper_real_##name __asm__(#name)
+
+/* Whether this compile takes inline fast paths at all. Sanitizers must see each call, and
+ * -fno-builtin asks that library functions be called as written. */
+#if defined __GLIBC__ && defined __x86_64__ && defined __LP64__ && __STDC_HOSTED__ &&              \
+    defined __OPTIMIZE__ && !defined __NO_INLINE__ && !defined __SANITIZE_ADDRESS__ &&             \
+    !defined __SANITIZE_THREAD__ && __has_builtin(strspn)
+#define __TEMPER_INLINING 1
+#endif
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) ||                         \
+    __has_feature(memory_sanitizer)
+#undef __TEMPER_INLINING
+#endif
+#endif
+
+/* For #if: whether the recipe has -D__TEMPER_LIBC_NAME, and no macro has taken the name. */
+#define __TEMPER_WANTS(name) (__TEMPER_INLINING && __TEMPER_LIBC_##name && !defined name)
+
+/* Nonzero until the process starts a thread. */
+extern char __temper_one_thread __asm__("__libc_single_threaded");
+
+#endif

@@ -1,0 +1,109 @@
+/* Characters of UTF-8 and of ASCII. The locale is asked on each call, as any thread may change its
+ * own; in some other character sets, even a byte below 128 does not stand for itself. */
+#include "wrap.h"
+
+#include <wchar.h>
+
+enum charset { CHARSET_OTHER, CHARSET_ASCII, CHARSET_UTF8 };
+
+/* Of the names that glibc gives to a locale's character set, no other starts as these two do. */
+static inline enum charset current_charset(void)
+{
+    const char *name = nl_langinfo(CODESET);
+    if (!memcmp(name, "UTF-", 4) && name[4] == '8')
+        return CHARSET_UTF8;
+    return !memcmp(name, "ANSI", 4) && !memcmp(name + 4, "_X3.4-19", 8) ? CHARSET_ASCII
+                                                                        : CHARSET_OTHER;
+}
+
+static inline bool continues(unsigned char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+static inline bool needs_three_bytes(uint32_t code)
+{
+    return code >= 0x800 && code <= 0xffff && (code < 0xd800 || code > 0xdfff);
+}
+
+/* The length of a whole, valid character of up to three bytes that is not NUL; else 0. */
+static inline int decode(wchar_t *wide, const char *text, size_t size)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    enum charset charset = text && size ? current_charset() : CHARSET_OTHER;
+    if (charset == CHARSET_OTHER || !bytes[0])
+        return 0;
+    uint32_t code = bytes[0];
+    int length = 1;
+    if (code >= 0x80) {
+        if (charset != CHARSET_UTF8 || code < 0xc2 || code > 0xef)
+            return 0;
+        length = code < 0xe0 ? 2 : 3;
+        code &= 0x1f;
+        for (int i = 1; i < length; i++) {
+            if ((size_t)i == size || !continues(bytes[i]))
+                return 0;
+            code = code << 6 | (bytes[i] & 0x3f);
+        }
+        if (length == 3 && !needs_three_bytes(code))
+            return 0;
+    }
+    if (wide)
+        *wide = (wchar_t)code;
+    return length;
+}
+
+/* The reverse. */
+static inline int encode(char *text, wchar_t wide)
+{
+    uint32_t code = (uint32_t)wide;
+    enum charset charset = text && code ? current_charset() : CHARSET_OTHER;
+    if (charset != CHARSET_OTHER && code < 0x80) {
+        text[0] = (char)code;
+        return 1;
+    }
+    if (charset != CHARSET_UTF8 || (code >= 0x800 && !needs_three_bytes(code)))
+        return 0;
+    int length = code < 0x800 ? 2 : 3;
+    for (int i = length - 1; i > 0; i--, code >>= 6)
+        text[i] = (char)(0x80 | (code & 0x3f));
+    text[0] = (char)(code | (length == 2 ? 0xc0 : 0xe0));
+    return length;
+}
+
+WRAPPER(size_t, mbrtowc, wchar_t *wide, const char *text, size_t size, mbstate_t *state)
+{
+    int length = MAY(mbrtowc) && state && !state->__count ? decode(wide, text, size) : 0;
+    return length ? HIT(mbrtowc, (size_t)length) : __real_mbrtowc(wide, text, size, state);
+}
+
+WRAPPER(int, mblen, const char *text, size_t size)
+{
+    int length = MAY(mblen) ? decode(NULL, text, size) : 0;
+    return length ? HIT(mblen, length) : __real_mblen(text, size);
+}
+
+WRAPPER(int, mbtowc, wchar_t *wide, const char *text, size_t size)
+{
+    /* After a failure, the library may keep the start of a character for the next call. */
+    static bool unfinished;
+    int length = MAY(mbtowc) && !unfinished ? decode(wide, text, size) : 0;
+    if (length)
+        return HIT(mbtowc, length);
+    length = __real_mbtowc(wide, text, size);
+    if (length || !text)
+        unfinished = length < 0;
+    return length;
+}
+
+WRAPPER(size_t, wcrtomb, char *text, wchar_t wide, mbstate_t *state)
+{
+    int length = MAY(wcrtomb) && state && !state->__count ? encode(text, wide) : 0;
+    return length ? HIT(wcrtomb, (size_t)length) : __real_wcrtomb(text, wide, state);
+}
+
+WRAPPER(int, wctomb, char *text, wchar_t wide)
+{
+    int length = MAY(wctomb) ? encode(text, wide) : 0;
+    return length ? HIT(wctomb, length) : __real_wctomb(text, wide);
+}

@@ -1,0 +1,200 @@
+#!/usr/bin/env bats
+# The step libc.
+# needs: clang-22 lld-22 gcc g++ locales binutils
+load ../common
+
+ROWS=$(sed -n 's/^__TEMPER_ROW(\([^,]*\),.*/\1/p' "$ROOT/runtime/libc/include/temper/rows.h")
+
+setup() {
+    mkdir "$BATS_TEST_TMPDIR/project" && cd "$BATS_TEST_TMPDIR/project" || return
+}
+
+# optimize COMPILER STEPS BUILD TRAIN: leaves the step's choice in $choice.
+optimize() {
+    temper optimize --compiler "$1" --steps "$2" --build "$3" --train "$4" --bench true \
+        >../optimize.log 2>&1 || { cat ../optimize.log && return 1; }
+    lacks "$(cat temper-out/logs/*)" 'ran as typed'
+    choice=$(cat temper-out/recipe/libc.txt)$'\n'
+}
+
+# with_all COMPILER COMMAND: builds with every fast path.
+with_all() {
+    mkdir -p ../all
+    printf 'temper-recipe 1\ncompiler clang-22\nsteps libc\n' >../all/recipe.txt
+    # shellcheck disable=SC2086
+    { echo 'temper-libc 1' && printf 'fast %s\n' $ROWS; } >../all/libc.txt
+    run temper build --recipe ../all --compiler "$1" -- sh -c "$2"
+    lacks "$output" 'ran as typed'
+}
+
+built_with_all() {
+    with_all "$@"
+    [[ $status == 0 ]] || { echo "$output" && return 1; }
+    lacks "$output" warning
+}
+
+# bats test_tags=slow
+@test "each fast path is taken, and agrees with the library at page ends and in odd locales" {
+    export LOCPATH=$BATS_TEST_TMPDIR:/usr/lib/locale
+    localedef -i de_DE -f ISO-8859-1 ../comma
+    localedef -i C -f CP1258 ../combining || (($? == 1))
+    localedef -i C -f SHIFT_JIS ../yen || (($? == 1))
+    cp "$ROOT"/tests/libc/differential/* .
+    local build='cc -O2 -w *.c -o app -lm' name compiler
+    optimize gcc libc "$build" './app 3000'
+    for name in $ROWS; do
+        grep -E "^# $name: [1-9][0-9]+ of [0-9]+ calls were fast" <<<"$choice"
+    done
+    for compiler in gcc clang-22; do
+        built_with_all "$compiler" "$build"
+        ./app 20000 C.utf8 comma combining yen
+    done
+}
+
+# bats test_tags=slow
+@test "the training chooses: a path that mostly misses is not used" {
+    cat >app.c <<'EOF'
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+int main(int argc, char **argv)
+{
+    char a[64], b[64];
+    double sum = 0;
+    for (int i = 0; i < 5000; i++) {
+        snprintf(a, sizeof a, "%s%d", argv[1], i);
+        snprintf(b, sizeof b, "%s%d", argv[1], i / 2);
+        sum += (strcmp(a, b) > 0) + fmod(i, 7);
+    }
+    printf("%g\n", sum);
+}
+EOF
+    optimize gcc libc,pgo,full 'cc -O2 app.c -o app -lm' './app x'
+    contains "$choice" $'\nfast strcmp\n'
+    contains "$choice" $'\nfast fmod\n'
+    contains "$choice" $'\nfast snprintf\n'
+    contains "$(cat temper-out/report.json)" 'fast paths for strcmp, fmod'
+    equals "$(temper-out/tree/app x)" 19439
+    optimize clang-22 libc,pgo,full 'cc -O2 app.c -o app -lm' './app a-long-common-prefix'
+    contains "$choice" '# strcmp: 0 of 5000 calls were fast'
+    lacks "$choice" 'fast strcmp'
+    equals "$(temper-out/tree/app x)" 19439
+}
+
+# bats test_tags=slow
+@test "what a project defines, wraps, extends or takes the address of is left alone" {
+    cat >library.c <<'EOF'
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+void *parser(void) { return strtod; }
+int compare(const char *a, const char *b) { return strcmp(a, b); }
+double rest(double x) { return fmod(x, 4); }
+EOF
+    cat >own.c <<'EOF'
+#include <printf.h>
+int strcmp(const char *a, const char *b) { return 42; }
+long __wrap_strtol(const char *text, char **end, int base) { return 43; }
+static int show(FILE *to, const struct printf_info *info, const void *const *values) { return fputs("44", to) * 2; }
+static int takes(const struct printf_info *info, size_t n, int *types, int *sizes) { *types = PA_INT; return 1; }
+void extend(void) { register_printf_specifier('x', show, takes); }
+EOF
+    cat >app.c <<'EOF'
+#include <stdio.h>
+#include <stdlib.h>
+void *parser(void), extend(void);
+int compare(const char *a, const char *b);
+double rest(double x);
+int main(int argc, char **argv)
+{
+    long sum = 0;
+    for (int i = 0; i < 2000; i++)
+        sum += compare(argv[1], "b") + strtol(argv[1], 0, 10) + strtod(argv[1], 0) + rest(i);
+    extend();
+    puts("start");
+    printf("%ld %x %d\n", sum, 1, parser() == (void *)strtod);
+    return sum != 175000;
+}
+EOF
+    # shellcheck disable=SC2016
+    optimize gcc libc 'cc -O2 -shared -fPIC library.c -o libown.so -lm &&
+        cc -O2 -s app.c own.c -o app -Wl,--wrap=strtol,-rpath,\$ORIGIN -L. -lown' './app 1'
+    equals "$(temper-out/tree/app 1)" $'start\n175000 44 1'
+    contains "$choice" "strcmp: left alone, because 'app' defines strcmp"
+    contains "$choice" 'takes the address of strtod'
+    contains "$choice" "printf: left alone, because 'app' calls register_printf_specifier"
+    lacks "$choice" 'fast strtol'
+    contains "$choice" 'fast fmod'
+}
+
+@test "a replay stops where the project has come to define a function of the recipe" {
+    echo 'int getc(void *stream) { return 1; } int main(void) { return 0; }' >app.c
+    with_all gcc 'cc -O2 app.c -o app'
+    [[ $status != 0 && ! -e app ]]
+    contains "$output" "fast path for getc, but 'app' defines getc"
+    echo 'fast system' >>../all/libc.txt
+    run ! temper build --recipe ../all -- true
+    contains "$output" "there is no fast path for 'system'"
+}
+
+# bats test_tags=slow
+@test "strict dialects compile, calls are still folded, and nothing of temper's shows outside" {
+    cat >old.c <<'EOF'
+#define inline broken
+#define a (
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+int getline(char *line, int size) { return sprintf(line, "%d", size + getc(stdin)); }
+int folded(const char *text) { return !memcmp(text, "12345678", 8) + (int)strlen("a long constant"); }
+void (*address(void))(void) { return (void (*)(void))strcmp; }
+EOF
+    cat >new.cc <<'EOF'
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <dlfcn.h>
+#include <functional>
+extern "C" void *address();
+int main(int argc, char **argv)
+{
+    std::function<int(const char *, const char *)> order = std::strcmp;
+    auto put = &std::fputc;
+    put('0' + (int)std::fmod(argc + 6.0, 4.0) + order(argv[0], argv[0]), stdout);
+    return address() != dlsym(RTLD_DEFAULT, "strcmp");
+}
+EOF
+    local compiler strict='-O2 -Wall -Wextra -pedantic -Werror'
+    for compiler in gcc clang-22; do
+        built_with_all "$compiler" "cc -std=c89 $strict -fPIC -c old.c && c++ $strict -c new.cc &&
+            cc -shared old.o -o libold.so"
+        lacks "$(nm -u old.o)" memcmp
+        lacks "$(nm -u old.o)" strlen
+        contains "$(nm -u new.o)" fmod
+        equals "$(nm -D --defined-only -j libold.so | xargs)" 'address folded getline'
+        equals "$(objdump -p libold.so | awk '/NEEDED/ { print $2 }')" libc.so.6
+        g++ old.o new.o -o app
+        equals "$(./app && echo ' same')" '3 same'
+    done
+}
+
+@test "_FORTIFY_SOURCE still stops an overflow" {
+    cat >app.c <<'EOF'
+#include <stdio.h>
+#include <string.h>
+int main(int argc, char **argv)
+{
+    char text[4];
+    if (argc == 2) sprintf(text, "%s!", argv[1]);
+    if (argc == 3) snprintf(text, strlen(argv[1]), "%d", argc);
+    if (argc == 4) memcpy(text, argv[1], strlen(argv[1]));
+    return puts(text) < 0;
+}
+EOF
+    built_with_all gcc 'cc -O2 -D_FORTIFY_SOURCE=2 app.c -o app'
+    equals "$(./app ab)" 'ab!'
+    run -134 ./app abc
+    run -134 ./app abcde 2
+    run -134 ./app abcde 2 3
+}
