@@ -2,16 +2,16 @@
 # Where Debian's own programs spend their time in libc, libm and libstdc++: each program's hottest
 # functions there, then the functions that recur, with the sum of their shares.
 set -euo pipefail
-here=$(dirname "$(realpath "$0")")
-source "$here/corpus/corpus.bash"
-source "$here/libc/workloads.bash"
-"$here/../scripts/need" linux-perf libc6-dbg "${WORKLOAD_PACKAGES[@]}"
+cd "$(dirname "$0")/.."
+source bench/corpus/corpus.bash
+source bench/libc/workloads.bash
+scripts/need linux-perf libc6-dbg "${WORKLOAD_PACKAGES[@]}"
 
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 cd "$folder"
 make_inputs
-export AWK_REPORT LC_ALL=C.UTF-8
+export LC_ALL=C.UTF-8
 
 for program in "${!WORKLOADS[@]}"; do
     perf record -q -N -e cpu-clock -F 5000 -o samples sh -c "${WORKLOADS[$program]} || true" >/dev/null 2>&1

@@ -1,11 +1,11 @@
 # Everyday jobs for Debian's own programs. Source it after corpus.bash, and call make_inputs in an
 # empty folder, where the commands then run.
-# shellcheck disable=SC2016,SC2034
+# shellcheck disable=SC2016,SC2034,SC2089,SC2090
 
 WORKLOAD_PACKAGES=(original-awk gawk mawk bc m4 jq bison flex sqlite3 ninja-build cmake make
     diffutils libxml2-utils universal-ctags cppcheck groff-base tcl perl binutils gettext)
 
-AWK_REPORT='BEGIN { FS = "," } { sum[$3 "/" $2] += $4 * $5; odd += $1 % 7
+export AWK_REPORT='BEGIN { FS = "," } { sum[$3 "/" $2] += $4 * $5; odd += $1 % 7
     printf "%s %d %.2f\n", toupper($2), $1, $4 * $5; print $5 / 3, length($6) }
     END { for (key in sum) print key, sum[key], odd }'
 

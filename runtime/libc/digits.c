@@ -28,7 +28,9 @@ static bool scale(struct binary number, int tens, uint64_t *result)
         return false;
     dividend <<= up;
     divisor <<= down;
-    uint128 quotient = tens >= 0 ? dividend >> down : dividend / divisor;
+    if (tens < 0 && (divisor >> 64 || dividend >> 64 >= divisor))
+        return false;
+    uint128 quotient = tens >= 0 ? dividend >> down : divide(dividend, (uint64_t)divisor);
     uint128 twice_rest = 2 * (dividend - quotient * divisor);
     quotient += twice_rest + (quotient & 1) > divisor;
     *result = (uint64_t)quotient;

@@ -29,7 +29,7 @@ if host_machine.cpu_family() == 'x86_64' and cc.get_define('__GLIBC_MINOR__', pr
     depfile: 'count.d',
     command: [
       cc.cmd_array(),
-      ['-O2', '-fPIC', '-D__TEMPER_LIBC_COUNT', libc_flags],
+      ['-O2', '-fPIC', libc_flags],
       ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
     ],
     build_by_default: true,

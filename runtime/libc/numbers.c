@@ -79,7 +79,7 @@ static uint64_t nearest_double(uint64_t digits, int tens)
         uint64_t divisor = power_of_five(-tens);
         int shift = 62 + bit_length(divisor) - bit_length(digits);
         uint128 dividend = number << shift;
-        number = dividend / divisor;
+        number = divide(dividend, divisor);
         more = (uint64_t)dividend != (uint64_t)number * divisor;
         twos -= shift;
     }

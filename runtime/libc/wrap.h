@@ -91,3 +91,11 @@ static inline int bit_length(uint128 number)
     uint64_t high = (uint64_t)(number >> 64);
     return high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)number);
 }
+
+/* The quotient must fit 64 bits. The compiler would call libgcc, which a link may not have had. */
+static inline uint64_t divide(uint128 dividend, uint64_t divisor)
+{
+    uint64_t low = (uint64_t)dividend, high = (uint64_t)(dividend >> 64);
+    __asm__ volatile("divq %2" : "+a"(low), "+d"(high) : "r"(divisor) : "cc");
+    return low;
+}

@@ -69,16 +69,17 @@ int main(int argc, char **argv)
     printf("%g\n", sum);
 }
 EOF
+    gcc app.c -o plain -lm
     optimize gcc libc,pgo,full 'cc -O2 app.c -o app -lm' './app x'
     contains "$choice" $'\nfast strcmp\n'
     contains "$choice" $'\nfast fmod\n'
     contains "$choice" $'\nfast snprintf\n'
     contains "$(cat temper-out/report.json)" 'fast paths for strcmp, fmod'
-    equals "$(temper-out/tree/app x)" 19439
+    equals "$(temper-out/tree/app x)" "$(./plain x)"
     optimize clang-22 libc,pgo,full 'cc -O2 app.c -o app -lm' './app a-long-common-prefix'
     contains "$choice" '# strcmp: 0 of 5000 calls were fast'
     lacks "$choice" 'fast strcmp'
-    equals "$(temper-out/tree/app x)" 19439
+    equals "$(temper-out/tree/app x)" "$(./plain x)"
 }
 
 # bats test_tags=slow

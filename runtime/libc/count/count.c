@@ -1,5 +1,7 @@
 /* The counters of the step's training build. Each linked file has a copy of this. */
+#define __TEMPER_LIBC_COUNT 1
 #include "../wrap.h"
+
 #include "counts.h"
 
 #include <dlfcn.h>

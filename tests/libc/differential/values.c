@@ -100,9 +100,9 @@ void test_numbers(void)
     ({                                                                                             \
         uint64_t sum = function(NULL, NULL, 0);                                                    \
         for (size_t at = 0; at < size; at++) {                                                     \
-            wchar_t code = 0;                                                                      \
-            sum = sum * 31 + function(&code, text + at, 1 + (size - at - 1) * (at % 2));           \
-            sum = sum * 31 + code;                                                                 \
+            wchar_t read = 0;                                                                      \
+            sum = sum * 31 + function(&read, text + at, 1 + (size - at - 1) * (at % 2));           \
+            sum = sum * 31 + read;                                                                 \
         }                                                                                          \
         sum;                                                                                       \
     })

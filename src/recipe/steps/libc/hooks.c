@@ -50,7 +50,7 @@ static enum hook_result guard(struct hook_call *call)
     if (!is_sanitized(call))
         libc_uses_add(uses, call->linked);
     for (int row = 0; row < LIBC_ROWS; row++)
-        if (uses[row].obstacle && strings_has(&chosen, libc_rows[row].name)) {
+        if (uses[row].replaced && strings_has(&chosen, libc_rows[row].name)) {
             fail("the recipe has a fast path for %s, but %s; optimise again, or take it out of "
                  "the recipe's libc.txt",
                  libc_rows[row].name, uses[row].obstacle);

@@ -35,8 +35,14 @@ int libc_row_find(const char *name)
 
 static void obstruct(const struct linked *file, int row, const char *verb, const char *symbol)
 {
-    if (!file->uses[row].obstacle)
+    if (!file->uses[row].replaced)
         file->uses[row].obstacle = text_format("'%s' %s %s", file->name, verb, symbol);
+}
+
+static void replace(const struct linked *file, int row, const char *verb, const char *symbol)
+{
+    obstruct(file, row, verb, symbol);
+    file->uses[row].replaced = true;
 }
 
 static void take_import(const struct linked *file, const char *name)
@@ -49,7 +55,7 @@ static void take_import(const struct linked *file, const char *name)
     }
     for (row = 0; text_starts(name, "register_printf_") && row < LIBC_ROWS; row++)
         if (libc_rows[row].how == LIBC_PRINTS)
-            obstruct(file, row, "calls", name);
+            replace(file, row, "calls", name);
 }
 
 static void take_definition(const struct linked *file, const char *verb, const char *name)
@@ -59,7 +65,7 @@ static void take_definition(const struct linked *file, const char *verb, const c
         helper |= text_equal(name, helpers[i]);
     for (int row = 0; row < LIBC_ROWS; row++)
         if (text_equal(libc_rows[row].name, name) || (helper && libc_rows[row].how != LIBC_INLINE))
-            obstruct(file, row, verb, name);
+            replace(file, row, verb, name);
 }
 
 /* With --wrap, it would be the wrapper's. */

@@ -28,6 +28,7 @@ int libc_row_find(const char *name);
 
 struct libc_use {
     bool imported;
+    bool replaced;        /* the obstacle is that the function is not, or not only, the library's */
     const char *obstacle; /* why the function must be left alone, or NULL */
 };
 
