@@ -1,5 +1,5 @@
-/* The C library's functions that end a process without its destructors, or change how a signal
- * would end it.
+/* The C library's functions that end a process without its destructors, change how a signal
+ * would end it, or put its files out of reach.
  *
  * A dynamic program defines them itself (INTERPOSE), and so sees the calls of every library, even
  * one that is not instrumented. A static program cannot, and a library must not export them: there
@@ -72,6 +72,21 @@ REPLACING(execveat, (int folder, const char *path, words argv, words env, int fl
  * --wrap would redirect. */
 REPLACING(daemon, (int keep_folder, int keep_streams), (keep_folder, keep_streams))
 #endif
+
+#define CONFINING(name, parameters, arguments)                                                     \
+    DECLARE_HOOK(name)                                                                             \
+    DECLARE_REAL(name)                                                                             \
+    int HOOK(name) parameters                                                                      \
+    {                                                                                              \
+        temper_hold_all();                                                                         \
+        return REAL(name) arguments;                                                               \
+    }
+
+CONFINING(chroot, (const char *path), (path))
+CONFINING(setuid, (uid_t user), (user))
+CONFINING(seteuid, (uid_t effective), (effective))
+CONFINING(setreuid, (uid_t real, uid_t effective), (real, effective))
+CONFINING(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
 
 /* Copies the arguments, with the NULL that ends them, and returns how many that makes. */
 static size_t gather(const char **argv, const char *first, va_list *rest)

@@ -31,7 +31,6 @@ char *__llvm_profile_end_counters(void);
 void __llvm_profile_reset_counters(void);
 int __llvm_profile_check_compatibility(const char *profile, uint64_t size);
 int __llvm_profile_merge_from_buffer(const char *profile, uint64_t size);
-void __llvm_profile_recursive_mkdir(char *file);
 
 unsigned lprofProfileDumped(void);
 uint64_t lprofGetLoadModuleSignature(void);

@@ -1,14 +1,12 @@
 /* A module's life: joining the others of its process, forking, and unloading.
  *
  * Version scripts and RTLD_LOCAL hide symbols, so modules find each other by an ELF note. */
-#include "llvm.h"
 #include "runtime.h"
 
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,12 +17,12 @@ int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(
 int __cxa_at_quick_exit(void (*handler)(void *), void *owner);
 void __cxa_finalize(void *owner);
 
-/* Defining this keeps clang's library from starting itself and writing at exit. */
-__attribute__((weak)) int __llvm_profile_runtime;
+static bool is_program;
 
 __attribute__((used)) struct module temper_module = {
     .save = temper_output_save,
     .forget = temper_output_forget,
+    .hold = temper_folder_hold,
     .stand_in = temper_stand_in,
 };
 
@@ -59,7 +57,6 @@ static struct module *module_in_notes(char *notes, size_t size, size_t alignment
 struct search {
     struct shared *shared;
     size_t objects;
-    bool is_program; /* this module is the first object */
 };
 
 static int search_object(struct dl_phdr_info *object, size_t size, void *context)
@@ -72,7 +69,7 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *context
             continue;
         struct module *module = module_in_notes((char *)(object->dlpi_addr + segment->p_vaddr),
                                                 segment->p_memsz, segment->p_align);
-        search->is_program |= module == &temper_module && search->objects == 0;
+        is_program |= module == &temper_module && search->objects == 0;
         if (module && module->shared)
             search->shared = module->shared;
     }
@@ -137,36 +134,31 @@ static void save_at_quick_exit(void *unused)
     temper_save_all();
 }
 
-/* Every module registers this, and the first to run does the work of all. */
+static void hold_each(void)
+{
+    for (struct module *module = temper_module.shared->modules; module; module = module->next)
+        module->hold();
+}
+
+void temper_hold_all(void)
+{
+    if (temper_active())
+        temper_carry_on(undisturbed(hold_each));
+}
+
+/* Every module registers this, and the first to run starts them all from zero. */
 static void enter_child(void)
 {
     struct shared *shared = temper_module.shared;
-    if (temper_active())
-        return;
-    for (struct module *module = shared->modules; module; module = module->next)
-        module->forget();
-    shared->holder = 0;
-    shared->pid = getpid();
-}
-
-static void *map_zeros(size_t size)
-{
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return bytes == MAP_FAILED ? NULL : bytes;
-}
-
-/* clang reserves one node for each value site, and a site can use VPMaxNumValsPerSite of them.
- * Twice that allows for the nodes that racing threads waste. Only those in use take memory. */
-static void enlarge_value_pool(void)
-{
-    lprofSetupValueProfiler();
-    size_t nodes = (size_t)(EndVNode - CurrentVNode) * VPMaxNumValsPerSite * 2;
-    struct llvm_value_node *pool = map_zeros(nodes * sizeof *pool);
-    if (pool) {
-        CurrentVNode = pool;
-        EndVNode = pool + nodes;
+    if (!temper_active()) {
+        for (struct module *module = shared->modules; module; module = module->next)
+            module->forget();
+        shared->holder = 0;
+        shared->pid = getpid();
     }
+    /* A library in a host without the runtime sees too few of a child's endings to promise one. */
+    if (is_program)
+        temper_output_announce(true);
 }
 
 static void join(void)
@@ -192,15 +184,14 @@ __attribute__((constructor(101))) static void load(void)
     int cause = errno;
     struct search search = {0};
     dl_iterate_phdr(search_object, &search);
-    enlarge_value_pool();
-    if (!search.shared && (search.shared = map_zeros(sizeof *search.shared)))
+    if (!search.shared && (search.shared = temper_map_zeros(sizeof *search.shared)))
         search.shared->pid = getpid();
     if (search.shared && temper_output_open()) {
         temper_module.shared = search.shared;
         temper_carry_on(undisturbed(join));
         __register_atfork(NULL, NULL, enter_child, &temper_module);
         __cxa_at_quick_exit(save_at_quick_exit, &temper_module);
-        temper_signals_guard(search.is_program);
+        temper_signals_guard(is_program);
     }
     errno = cause;
 }

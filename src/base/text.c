@@ -65,6 +65,15 @@ bool text_matches(const char *text, const char *const *patterns)
     return false;
 }
 
+const char *text_replace(const char *text, const char *old, const char *new_text)
+{
+    struct buffer result = {0};
+    for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
+        buffer_printf(&result, "%.*s%s", (int)(found - text), text, new_text);
+    buffer_add_text(&result, text);
+    return buffer_finish(&result);
+}
+
 const char *text_shell_word(const char *text)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

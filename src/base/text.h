@@ -18,6 +18,8 @@ bool text_ends(const char *text, const char *suffix);
 const char *text_after(const char *text, const char *prefix);
 /* Whether `text` matches any of the shell patterns in a NULL-ended array. */
 bool text_matches(const char *text, const char *const *patterns);
+/* `text` with `new_text` in place of each `old`, which is not empty. */
+const char *text_replace(const char *text, const char *old, const char *new_text);
 /* `text` as one word of a POSIX shell: itself if it needs no quotes. */
 const char *text_shell_word(const char *text);
 

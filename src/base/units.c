@@ -95,6 +95,10 @@ const char *format_size(uint64_t bytes)
 const char *format_duration(double seconds)
 {
     long whole = (long)(seconds + 0.5);
+    if (seconds > 0 && seconds < 1e-6)
+        return text_format("%.1f ns", seconds * 1e9);
+    if (seconds > 0 && seconds < 1e-4)
+        return text_format("%.2f us", seconds * 1e6);
     if (seconds < 1)
         return text_format("%.*f ms", seconds < 0.01 ? 2 : 1, seconds * 1000);
     if (whole < 60)

@@ -33,7 +33,10 @@ static int run(const struct args *args)
         .max_disk = args_size(args, "max-disk", COLLECT_DEFAULT_MAX_DISK),
         .llvm = args_llvm(args),
         .fresh = args_flag(args, "fresh"),
+        .resume = args_flag(args, "resume"),
     };
+    if (options.fresh && options.resume)
+        usage_error(args, "give only one of --fresh and --resume");
     if (!options.max_disk)
         usage_error(args, "--max-disk must be more than 0");
     if (!args->operands.count)
@@ -60,7 +63,8 @@ const struct command collect_command = {
         "Runs a command whose programs were instrumented by clang, and merges their raw\n"
         "profiles into one indexed profile. Signals reach the command, and its exit\n"
         "status is returned. Work in progress is kept in FILE.collect: after a kill or a\n"
-        "full disk, the next run with the same output adds to what was gathered.",
+        "full disk, the next run with the same output adds to what was gathered. If it\n"
+        "runs the same command, that is moved to FILE.unfinished instead.",
     .example = "temper collect --output app.profdata -- make check\n"
                "temper collect --output clang.profdata --max-disk 4G -- ninja",
     .options =
@@ -70,6 +74,7 @@ const struct command collect_command = {
              NULL},
             {"for-llvm", "N", "write for this major version of clang (default: inferred)", NULL},
             {"fresh", NULL, "drop what an unfinished run gathered", NULL},
+            {"resume", NULL, "add to it even if it ran the same command", NULL},
             {"quiet", NULL, "report nothing but losses", NULL},
             {0},
         },

@@ -21,6 +21,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum { BATCH_MAX_FILES = 20000 };
 
@@ -88,6 +89,7 @@ static void merge_file(struct collector *collector, const struct raw_file *file)
     struct merge_verdict verdict = merger_add_fd(collector->merger, file->fd, file->path, 1);
     if (verdict.outcome == MERGE_EMPTY) {
         tally->empty++;
+        result->empty_forks += file->forked;
         return;
     }
     if (verdict.outcome != MERGE_ADDED && verdict.outcome != MERGE_PARTIAL) {
@@ -239,23 +241,60 @@ static bool merge_the_rest(struct collector *collector)
     return true;
 }
 
-static bool write_output(struct collector *collector, const struct collect_options *options)
+static bool write_sum(struct collector *collector, const char *path, unsigned llvm)
 {
     struct profile *sum = merger_profile(collector->merger);
-    /* On a full disk, programs leave empty files or none. */
-    if (!sum->records.count)
-        return output_check(options->output);
     /* The version of recovered counts says nothing of the compiler. */
     sum->raw_versions |= (uint32_t)collector->spool.tally.raw_versions;
     sum->indexed_versions = 0;
     const char *doubt = NULL;
-    const struct write_options format = {.version = options->llvm
-                                                        ? indexed_version_for_llvm(options->llvm)
-                                                        : indexed_version_for_inputs(sum, &doubt),
+    const struct write_options format = {.version = llvm ? indexed_version_for_llvm(llvm)
+                                                         : indexed_version_for_inputs(sum, &doubt),
                                          .vtable_names = true,
                                          .durability = OUTPUT_SYNCED};
     collector->result->doubt = doubt;
-    return collector->result->written = profile_write(sum, options->output, &format);
+    return profile_write(sum, path, &format);
+}
+
+static bool write_output(struct collector *collector, const struct collect_options *options)
+{
+    /* On a full disk, programs leave empty files or none. */
+    if (!merger_profile(collector->merger)->records.count)
+        return output_check(options->output);
+    return collector->result->written = write_sum(collector, options->output, options->llvm);
+}
+
+static bool set_aside(struct collector *collector, const struct collect_options *options)
+{
+    const char *path = text_format("%s.unfinished", options->output);
+    for (int number = 2; path_exists(path); number++)
+        path = text_format("%s.unfinished-%d", options->output, number);
+    if (merger_profile(collector->merger)->records.count) {
+        if (!write_sum(collector, path, options->llvm))
+            return false;
+        note("this command did not finish last time, so it is counted afresh; what was gathered "
+             "then is in '%s'",
+             path);
+    }
+    merger_free(collector->merger);
+    collector->merger = merger_new(&(struct merge_options){.threads = 1});
+    *collector->result = (struct collect_result){0};
+    return spool_restart(&collector->spool);
+}
+
+/* Recovers what an unfinished run left, without letting a repeated command count twice. */
+static bool take_over(struct collector *collector, const struct process *process,
+                      const struct collect_options *options)
+{
+    const char *command = shell_command(process->argv);
+    const char *text = text_format("%s\n%s", path_absolute("."), command);
+    uint64_t digest = XXH3_64bits(text, strlen(text));
+    if (!recover(collector))
+        return false;
+    bool repeated = !options->resume && spool_has_command(&collector->spool, digest);
+    if (repeated && !set_aside(collector, options))
+        return false;
+    return spool_add_command(&collector->spool, digest);
 }
 
 /* Raw files get at most half of the free space, since the command needs some too. */
@@ -266,6 +305,16 @@ static uint64_t choose_cap(const struct collect_options *options, int folder)
     if (fstatvfs(folder, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize / 2 < cap)
         return disk.f_bavail * disk.f_frsize / 2;
     return cap;
+}
+
+static bool collect(struct collector *collector, struct process *process,
+                    const struct collect_options *options)
+{
+    if (!output_check(options->output) || !take_over(collector, process, options))
+        return false;
+    if (!run_command(collector, process) || !merge_the_rest(collector))
+        return false;
+    return write_output(collector, options);
 }
 
 bool collect_run(struct process *process, const struct collect_options *options,
@@ -282,9 +331,7 @@ bool collect_run(struct process *process, const struct collect_options *options,
     collector.cap = choose_cap(options, collector.spool.lock);
     collector.merger = merger_new(&(struct merge_options){.threads = 1});
 
-    bool ok = output_check(options->output) && recover(&collector) &&
-              run_command(&collector, process) && merge_the_rest(&collector) &&
-              write_output(&collector, options);
+    bool ok = collect(&collector, process, options);
     merger_free(collector.merger);
     const struct tally *tally = &collector.spool.tally;
     result->merged = tally->merged;
@@ -295,14 +342,15 @@ bool collect_run(struct process *process, const struct collect_options *options,
         return spool_finish(&collector.spool);
     spool_close(&collector.spool);
     if (tally->merged)
-        fail_hint("what was gathered is kept in '%s'; the next run with this output adds to it",
-                  collector.spool.folder);
+        fail_hint("what was gathered is kept in '%s'; to recover it, run 'temper collect --output "
+                  "%s -- true'",
+                  collector.spool.folder, text_shell_word(options->output));
     return false;
 }
 
 double collect_lost_share(const struct collect_result *result)
 {
-    uint64_t lost = result->empty + result->damaged;
+    uint64_t lost = result->empty - result->empty_forks + result->damaged;
     uint64_t all = lost + result->merged;
     return all ? ((double)lost + result->partial_loss) / (double)all : 0;
 }

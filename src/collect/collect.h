@@ -2,7 +2,8 @@
  *
  * Work in progress lives in the folder OUTPUT.collect, which is locked, and removed on success. A
  * run that follows a finished one replaces the output. A run that follows a killed or failed one
- * finds the folder, and adds its own counts to those gathered then, each exactly once. */
+ * finds the folder, and adds its own counts to those gathered then, each exactly once. But if
+ * it runs a command that has added to them already, it moves them to OUTPUT.unfinished. */
 #pragma once
 
 #include "base/process.h"
@@ -16,6 +17,7 @@ struct collect_options {
     uint64_t max_disk;  /* for raw files; 0 is the default */
     unsigned llvm;      /* the major version to write for; 0 infers it from the raw files */
     bool fresh;         /* drop what an unfinished run gathered, rather than recover it */
+    bool resume;        /* recover it even for the same command, which goes on where it stopped */
 };
 
 /* The counts are of raw files. Nothing wrote a profile if `merged`, `empty` and `damaged` are 0. */
@@ -24,6 +26,7 @@ struct collect_result {
     uint64_t merged;       /* with the recovered ones */
     uint64_t recovered;    /* left by an unfinished run */
     uint64_t empty;        /* their programs crashed or were killed before they wrote */
+    uint64_t empty_forks;  /* of those: forked children, which many programs kill on purpose */
     uint64_t damaged;      /* cut short, corrupt, or of another kind than the rest */
     const char *damage;    /* why the first damaged file was refused, or NULL */
     bool values_dropped;   /* a program ran out of value-profile counters */
@@ -45,7 +48,8 @@ struct collect_result {
 bool collect_run(struct process *process, const struct collect_options *options,
                  struct collect_result *result);
 
-/* The share of the raw files that was lost, whole or in part, from 0 to 1. */
+/* The share of the raw files that was lost, whole or in part, from 0 to 1. `empty_forks` are left
+ * out. */
 double collect_lost_share(const struct collect_result *result);
 
 /* Prints one warning for each kind of loss in the result. */

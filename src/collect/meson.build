@@ -1,1 +1,2 @@
-sources += files('collect.c', 'family.c', 'spool.c', 'throttle.c', 'writers.c')
+sources += files('collect.c', 'family.c', 'gathered.c', 'spool.c', 'throttle.c', 'writers.c')
+sources += files('../../runtime/gcda.c')

@@ -82,7 +82,7 @@ static bool lock_folder(struct spool *spool)
 static bool list_folder(const struct spool *spool, struct strings *names)
 {
     const char *const *own = LIST("raw-??????", "held", "counts-[0-9]*", "journal", "finished",
-                                  ".probe", ".temper-*", ".nfs*");
+                                  "command-*", ".probe", ".temper-*", ".nfs*");
     DIR *listing = opendir(spool->folder);
     if (!listing)
         return fail("cannot read '%s': %m", spool->folder);
@@ -177,7 +177,7 @@ static bool make_subfolders(struct spool *spool)
     /* A server started by root writes as another user. Others cannot list the folder above, so
      * only the command learns this one's name. */
     if (geteuid() == 0 && fchmod(spool->lock, 0711) == 0)
-        chmod(spool->raw, 01733);
+        chmod(spool->raw, SHARED_FOLDER_MODE);
     return true;
 }
 
@@ -239,11 +239,45 @@ bool spool_restore(struct spool *spool)
     return make_subfolders(spool);
 }
 
+static const char *command_file(const struct spool *spool, uint64_t digest)
+{
+    return text_format("%s/command-%016" PRIx64, spool->folder, digest);
+}
+
+bool spool_has_command(const struct spool *spool, uint64_t digest)
+{
+    return path_exists(command_file(spool, digest));
+}
+
+bool spool_add_command(struct spool *spool, uint64_t digest)
+{
+    spool->command = command_file(spool, digest);
+    return file_write(spool->command, "", 0, OUTPUT_SYNCED);
+}
+
+/* The raw folder gets a new name, which any process that outlived the last run does not know. */
+bool spool_restart(struct spool *spool)
+{
+    if (!clear_folder(spool))
+        return false;
+    spool->tally = (struct tally){0};
+    spool->raw = NULL;
+    return make_subfolders(spool);
+}
+
+static bool remove_if_empty(const char *folder)
+{
+    return !folder || rmdir(folder) == 0 || errno == ENOENT;
+}
+
 void spool_close(struct spool *spool)
 {
-    if (!spool->tally.batch && (rmdir(inside(spool, "held")) == 0 || errno == ENOENT) &&
-        (!spool->raw || rmdir(spool->raw) == 0))
+    if (!spool->tally.batch && remove_if_empty(inside(spool, "held")) &&
+        remove_if_empty(spool->raw)) {
+        if (spool->command)
+            unlink(spool->command);
         rmdir(spool->folder);
+    }
     close(spool->lock);
 }
 
@@ -296,6 +330,7 @@ bool spool_next(struct spool *spool, DIR *listing, enum readiness readiness, str
             continue;
         file->fd = open(file->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         file->error = errno;
+        file->forked = text_ends(name, FORKED_SUFFIX);
         if (file->fd >= 0 && readiness != READY_ALWAYS && is_being_written(spool, file->fd)) {
             close(file->fd);
             ++*busy;

@@ -4,6 +4,7 @@
  *     held/BATCH-SERIAL   merged in memory, and kept until that batch is saved
  *     counts-BATCH        the sum of all batches up to this one
  *     journal             names the last saved batch; replacing it is what saves one
+ *     command-DIGEST      an empty file for each command that has added to the counts
  *     finished            the output has been written, and all the rest is void
  *
  * Whenever a run is killed, each raw file is either in the journal's counts or still on disk, and
@@ -11,14 +12,10 @@
 #pragma once
 
 #include "collect/collect.h"
+#include "runtime/names.h"
 
 #include <dirent.h>
 #include <limits.h>
-
-/* temper's runtime knows these names too. The first ends LLVM_PROFILE_FILE. The second is an empty
- * file among the raw ones, left by a program that ran out of value-profile counters. */
-#define COLLECTED_SUFFIX ".collect.profraw"
-#define VALUES_DROPPED "values-dropped"
 
 /* What is known of all files so far, and saved with their counts. */
 struct tally {
@@ -33,13 +30,15 @@ struct spool {
     struct tally tally;
     uint64_t held_files, held_bytes;
     uint64_t serial;
-    bool leases; /* the file system grants them */
+    const char *command; /* the file that spool_add_command() made, or NULL */
+    bool leases;         /* the file system grants them */
 };
 
 /* A raw file that no program has open. */
 struct raw_file {
     int fd; /* -1 if it cannot be opened, with the reason in `error` */
     int error;
+    bool forked; /* announced by a forked child */
     uint64_t size, disk;
     char path[PATH_MAX];
 };
@@ -48,6 +47,11 @@ struct raw_file {
 bool spool_open(struct spool *spool, const char *output, bool fresh);
 /* Makes the folder again, as an empty one, if something has removed it. Keeps the tally. */
 bool spool_restore(struct spool *spool);
+/* Whether the command of this digest has run since the folder was last empty. */
+bool spool_has_command(const struct spool *spool, uint64_t digest);
+bool spool_add_command(struct spool *spool, uint64_t digest);
+/* Drops all that the folder holds. */
+bool spool_restart(struct spool *spool);
 /* Unlocks the folder, and leaves it to a later run unless it holds nothing. */
 void spool_close(struct spool *spool);
 /* Voids and removes the folder. */

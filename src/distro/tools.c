@@ -70,14 +70,3 @@ const char *file_text(const char *path)
     struct buffer content = {0};
     return file_read(path, &content) ? buffer_finish(&content) : NULL;
 }
-
-const char *text_replace(const char *text, const char *old, const char *new)
-{
-    struct buffer result = {0};
-    for (const char *found; (found = strstr(text, old)); text = found + strlen(old)) {
-        buffer_add(&result, text, (size_t)(found - text));
-        buffer_add_text(&result, new);
-    }
-    buffer_add_text(&result, text);
-    return buffer_finish(&result);
-}

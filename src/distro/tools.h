@@ -24,5 +24,3 @@ struct strings unpack_command(const char *package, const char *folder);
 const char *search_path(const char *variable, const char *first);
 /* A file's content, or NULL. */
 const char *file_text(const char *path);
-/* `text` with every `old` in it replaced. */
-const char *text_replace(const char *text, const char *old, const char *new);

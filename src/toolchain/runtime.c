@@ -13,7 +13,8 @@
 #define WRAPS                                                                                      \
     "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execvpe,"       \
     "--wrap=fexecve,--wrap=execveat,--wrap=execl,--wrap=execlp,--wrap=execle,--wrap=sigaction,"    \
-    "--wrap=signal,--wrap=sysv_signal,--wrap=__sysv_signal"
+    "--wrap=signal,--wrap=sysv_signal,--wrap=__sysv_signal,--wrap=chroot,--wrap=setuid,"           \
+    "--wrap=seteuid,--wrap=setreuid,--wrap=setresuid"
 
 void runtime_compile_flags(struct strings *flags, enum runtime_counters counters)
 {
@@ -22,17 +23,40 @@ void runtime_compile_flags(struct strings *flags, enum runtime_counters counters
     strings_extend(flags, LIST("-mllvm", NO_PROMOTION));
 }
 
-void runtime_link_flags(struct strings *flags, enum runtime_link link,
-                        enum runtime_counters counters)
+/* `writer` is whose counters the object writes: see runtime/meson.build. */
+static void add_object(struct strings *flags, const char *writer, enum runtime_link link)
 {
-    if (link == RUNTIME_EXECUTABLE) {
-        strings_add(flags, path_resource("runtime/interposing.o"));
-    } else {
-        strings_extend(flags, LIST(path_resource("runtime/wrapping.o"), WRAPS));
-    }
+    if (link == RUNTIME_EXECUTABLE)
+        strings_add(flags, path_resource(text_format("runtime/%s-interposing.o", writer)));
+    else
+        strings_extend(flags,
+                       LIST(path_resource(text_format("runtime/%s-wrapping.o", writer)), WRAPS));
+    if (text_equal(writer, "gcc")) /* The driver leaves it out under -nostdlib. */
+        strings_add(flags, "-lgcov");
     /* Even a library that does without the C library needs it to write a profile. */
     if (link == RUNTIME_SHARED)
         strings_add(flags, "-lc");
+}
+
+void runtime_add_for_gcc(struct stage *stage)
+{
+    add_object(&stage->link_dynamic, "gcc", RUNTIME_EXECUTABLE);
+    add_object(&stage->link_static, "gcc", RUNTIME_STATIC);
+    /* libgcov calls this in a forked child, by a weak reference that a static link leaves null. */
+    strings_add(&stage->link_static, "-Wl,--undefined=pthread_mutex_init");
+    add_object(&stage->link_library, "gcc", RUNTIME_SHARED);
+}
+
+void runtime_add_for_bolt(struct stage *stage)
+{
+    add_object(&stage->link_dynamic, "bolt", RUNTIME_EXECUTABLE);
+    add_object(&stage->link_library, "bolt", RUNTIME_SHARED);
+}
+
+void runtime_link_flags(struct strings *flags, enum runtime_link link,
+                        enum runtime_counters counters)
+{
+    add_object(flags, "clang", link);
     /* Under LTO it is the linker that adds context-sensitive counters. */
     strings_add(flags, "-Wl,-mllvm," NO_PROMOTION);
     if (counters == RUNTIME_ATOMIC)

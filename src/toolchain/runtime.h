@@ -1,9 +1,14 @@
-/* The flags that give a build instrumented by clang 14 to 23 temper's runtime (see runtime/). The
- * caller adds the -fprofile-*generate flag itself, to compiles and links, and links with lld. A
- * command that both compiles and links takes both sets. A partial link (-r) takes neither. */
+/* The flags that give an instrumented build temper's runtime (see runtime/). The caller adds the
+ * -fprofile-*generate flag itself, to compiles and links. A partial link (-r) takes none. */
 #pragma once
 
-#include "base/text.h"
+#include "toolchain/stage.h"
+
+/* For counters of gcc, and of BOLT. */
+void runtime_add_for_gcc(struct stage *stage);
+void runtime_add_for_bolt(struct stage *stage);
+
+/* The rest is for clang 14 to 23, which links with lld. */
 
 enum runtime_link {
     RUNTIME_EXECUTABLE,

@@ -154,7 +154,7 @@ collect() {
     for ((round = 0; round < 25; round++)); do
         # The writers outlive the collector, so that each run that is logged is whole.
         rm -f end
-        temper collect --output out.profdata --max-disk 2M -- sh -c 'for i in 1 2; do
+        temper collect --output out.profdata --resume --max-disk 2M -- sh -c 'for i in 1 2; do
             flock -s writing sh -c "until [ -e end ]; do ./big 1; echo >>runs; done" & done
             exec sleep 300' 3>&- &
         sleep "0.$((RANDOM % 2))$((RANDOM % 10))"
@@ -167,6 +167,15 @@ collect() {
     run -0 collect -- ./big 1
     lacks "$output" lost
     equals "$(calls out.profdata work)" $(($(wc -l <runs) + 1))
+}
+
+@test "a command that is repeated after a kill counts once, and the first counts are kept apart" {
+    local command='./app 100; [ -e killed ] || { : >killed; kill -KILL $PPID; exit; }; ./app 1'
+    run -137 collect -- sh -c "$command"
+    run -0 collect -- sh -c "$command"
+    contains "$output" "is in 'out.profdata.unfinished'"
+    equals "$(calls out.profdata work) $(calls out.profdata.unfinished work)" "101 100"
+    [[ ! -e out.profdata.collect ]]
 }
 
 @test "--fresh drops what a killed run gathered" {

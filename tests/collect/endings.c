@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -115,6 +116,9 @@ int main(int argc, char **argv)
         STEP("term", kill(getpid(), SIGTERM))
         STEP("pipe", kill(getpid(), SIGPIPE))
         STEP("nobody", setuid(65534))
+        STEP("chroot", (chroot("jail"), chdir("/")))
+        STEP("close-all", closefrom(3))
+        STEP("umask", umask(0777))
         STEP("hup", kill(getpid(), SIGHUP))
         STEP("kill", kill(getpid(), SIGKILL))
         STEP("churn", churn())
@@ -123,6 +127,7 @@ int main(int argc, char **argv)
         STEP("execle", execle("/bin/sh", "sh", "-c", "echo $A", NULL, (char *[]){"A=b", NULL}))
         STEP("failed-exec", execl("/nonexistent", "none", NULL))
         STEP("fork", if (fork()) wait(NULL))
+        STEP("kill-child", if (fork()) wait(NULL); else raise(SIGKILL))
         STEP("split", fork())
         STEP("wait", while (wait(NULL) > 0))
         STEP("daemon", daemon(1, 1))

@@ -145,13 +145,23 @@ counts() {
     equals "$(grep -c 'temper: warning: a program ran out of value-profile' <<<"$output")" 1
 }
 
-@test "a server that gives up root still writes its counts" {
+@test "a forked child that is killed is reported as a loss" {
+    run -0 temper collect --output out.profdata -- ./linked 5 kill-child
+    contains "$output" "lost 1 of 3 raw profiles: empty"
+}
+
+@test "a server that gives up root, or locks itself in, still writes its counts" {
     setpriv --reuid 65534 true || skip "not root"
-    local public
-    public=$(mktemp -d /tmp/temper-XXXXXX)
-    chmod 755 "$public"
-    run temper collect --output "$public/out.profdata" -- ./alone 100 nobody fork 10 term
-    mv "$public/out.profdata" . && rmdir "$public"
+    chmod 700 . && mkdir jail
+    for program in ./linked ./static; do
+        counts 143 120 "$program" 100 nobody fork 10 term
+        counts 7 120 "$program" 100 close-all chroot nobody fork 10 _exit
+    done
+    rmdir jail
+}
+
+@test "the umask does not matter" {
+    run -0 unprivileged temper collect --output out.profdata -- ./alone 100 umask fork 10
     lacks "$output" warning
     equals "$(calls out.profdata work)" 120
 }

@@ -104,6 +104,14 @@ missed_aliases() {
     done
 }
 
+@test "a plan holds no macro's value and no path from outside the project" {
+    local private='-DKEY=\"hunter2\" -DPIN=4711 -DWORD=hunter2 -I/srv/hunter2 -isystem ../../hunter2'
+    temper optimize --out ../private --steps pgo,lipo --budget 1h --train ./app --bench true \
+        --build "${BUILD//-g/-g $private}"
+    grep -qx 'flag -DKEY=""' ../private/recipe/groups.txt
+    run -1 grep -r 'hunter2\|=4711' ../private/recipe
+}
+
 @test "a recipe's flags cannot write files, and a damaged plan is refused" {
     sed -i "s|^flag -DSCALE=3|&\nflag -MD\nflag -MF$PWD/written|" recipe/groups.txt
     replay recipe "$BUILD"

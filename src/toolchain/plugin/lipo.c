@@ -10,9 +10,10 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* Those of these that take a value may have it as the next word. */
-static const char *const search_options[] = {"-D",         "-U",      "-I",       "-isystem",
-                                             "-idirafter", "-iquote", "-include", NULL};
+/* Each of these may have its value as the next word. */
+#define PATH_OPTIONS "-I", "-isystem", "-idirafter", "-iquote", "-include"
+static const char *const search_options[] = {"-D", "-U", PATH_OPTIONS, NULL};
+static const char *const path_options[] = {PATH_OPTIONS, NULL};
 
 /* A recipe may come from anyone, so it holds only flags that cannot load code or write files. */
 static bool is_recordable(const char *flag)
@@ -29,15 +30,6 @@ static bool is_recordable(const char *flag)
                              "-frtti", "-fno-rtti", "-ffast-math", "-fno-builtin*",
                              "-fno-math-errno", "-f*omit-frame-pointer", "-march=*", "-mtune=*",
                              "-msse*", "-mssse3", "-mavx*", "-mbmi*", "-mfma", "-mpclmul"));
-}
-
-static const char *replace_all(const char *text, const char *from, const char *to)
-{
-    struct buffer result = {0};
-    for (const char *found; (found = strstr(text, from)); text = found + strlen(from))
-        buffer_printf(&result, "%.*s%s", (int)(found - text), text, to);
-    buffer_add_text(&result, text);
-    return buffer_finish(&result);
 }
 
 /* The options that compile `source`, with each search option joined to its value. */
@@ -65,6 +57,39 @@ static const char *digest(const char *path, const struct strings *words)
     return text_format("%016" PRIx64, (uint64_t)XXH3_64bits(text, strlen(text)));
 }
 
+/* A macro's value may be a secret, unless it is a small number. A stand-in of the same kind lets
+ * a member compile, and those of its functions that do not use the macro come out the same. */
+static const char *without_value(const char *definition)
+{
+    const char *equals = strchr(definition, '=');
+    if (!equals || text_matches(equals + 1, LIST("[0-9]", "[0-9][0-9]", "[0-9][0-9][0-9]")))
+        return definition;
+    const char *stand_in = equals[1] == '"'                        ? "\"\""
+                           : text_matches(equals, LIST("=[0-9]*")) ? "0"
+                                                                   : "";
+    return text_format("%.*s=%s", (int)(equals - definition), definition, stand_in);
+}
+
+static bool is_in_project(const char *root, const char *path)
+{
+    const char *real = path_real(path);
+    if (*path == '/' && !path_inside(path, root))
+        return false;
+    return real ? path_inside(real, root) != NULL : !strstr(path, "..");
+}
+
+/* The flag as a recipe may hold it, or NULL. What is left out, a member gets from the command of
+ * the file that imports it. */
+static const char *public_form(const char *root, const char *flag)
+{
+    if (text_starts(flag, "-D"))
+        return without_value(flag);
+    for (const char *const *option = path_options; *option; option++)
+        if (text_starts(flag, *option) && !is_in_project(root, text_after(flag, *option)))
+            return NULL;
+    return text_replace(flag, root, GROUPS_ROOT);
+}
+
 /* A note is a file of groups with one entry. */
 static void note_command(const struct stage *stage, const struct cmdline *cmdline,
                          const char *source, const char *survey)
@@ -76,11 +101,13 @@ static void note_command(const struct stage *stage, const struct cmdline *cmdlin
     struct groups note = {0};
     struct group_file *file = groups_add(&note, path);
     file->folder = *folder ? folder : ".";
-    file->source = replace_all(source, stage->root, GROUPS_ROOT);
+    file->source =
+        text_replace(is_in_project(stage->root, source) ? source : real, stage->root, GROUPS_ROOT);
     struct strings options = options_for(stage, cmdline, source);
-    for (size_t i = 0; i < options.count; i++)
+    for (size_t i = 0; i < options.count; i++) {
         if (is_recordable(options.at[i]) && !(i && text_starts(options.at[i - 1], "-X")))
-            strings_add(&file->flags, replace_all(options.at[i], stage->root, GROUPS_ROOT));
+            strings_extend(&file->flags, LIST(public_form(stage->root, options.at[i])));
+    }
     if (!groups_write(text_format("%s/%s.txt", survey, digest(path, &file->flags)), &note))
         warn("%s", failure_text());
 }
@@ -122,7 +149,7 @@ static struct strings recorded_flags(const struct stage *stage, const struct gro
 {
     struct strings flags = {0};
     for (size_t i = 0; i < file->flags.count; i++) {
-        const char *flag = replace_all(file->flags.at[i], GROUPS_ROOT, stage->root);
+        const char *flag = text_replace(file->flags.at[i], GROUPS_ROOT, stage->root);
         if (is_recordable(flag))
             strings_add(&flags, flag);
     }
@@ -151,7 +178,7 @@ static bool command_for(const struct importer *importer, const struct group_file
     const struct stage *stage = importer->stage;
     if (!file || !file->folder || !file->source)
         return false;
-    const char *source = replace_all(file->source, GROUPS_ROOT, stage->root);
+    const char *source = text_replace(file->source, GROUPS_ROOT, stage->root);
     const char *folder = path_join(stage->root, file->folder);
     const char *real = path_real(*source == '/' ? source : path_join(folder, source));
     if (!real || !path_inside(real, stage->root) || strchr("-@", *source))

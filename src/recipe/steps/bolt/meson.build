@@ -1,2 +1,2 @@
-sources += files('step.c')
+sources += files('profiles.c', 'step.c', 'takeover.c')
 hook_sources += files('rewrite.c')

@@ -6,15 +6,13 @@
 
 #include "base/elf.h"
 #include "base/file.h"
-#include "base/folder.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "recipe/steps/bolt/takeover.h"
 #include "toolchain/journal.h"
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum { SPARE_ALIGNMENT = 8 }; /* Other notes are aligned to 4, or have PT_GNU_PROPERTY too. */
@@ -101,93 +99,56 @@ static bool survives_strip(const char *path)
     return ok || fail("strip would break it");
 }
 
-/* BOLT's tools say much when all goes well, so only the last line of a failure is shown. */
-static bool run_bolt(const char *const *command)
+static bool instrument(const struct hook_call *call, const char *result)
 {
-    int log = memfd_create("bolt", MFD_CLOEXEC);
-    struct process bolt = {.argv = command, .stdout_fd = log, .stderr_fd = log};
-    struct buffer said = {0};
-    bool ok = process_run(&bolt);
-    if (!ok && lseek(log, 0, SEEK_SET) == 0 && buffer_read(&said, log)) {
-        struct strings lines = strings_split(buffer_text(&said), "\n");
-        if (lines.count)
-            fail("%s: %s", text_format("%s", failure_text()), lines.at[lines.count - 1]);
-    }
-    buffer_free(&said);
-    close(log);
-    return ok;
+    const struct stage *stage = call->stage;
+    const char *stem = path_join(call->value, bolt_profile_name(stage->root, call->linked));
+    if (!bolt_run(LIST(compiler_tool(&stage->compiler, "llvm-bolt"), call->linked, "-o", result,
+                       "-instrument", "-instrumentation-file-append-pid",
+                       text_format("-instrumentation-file=%s", stem))))
+        return false;
+    return retype_tables(result) && bolt_take_over(&stage->compiler, result, stem);
 }
 
-/* A file without a profile is left alone. On failure the file is as the linker made it. */
-static bool rewrite(const struct hook_call *call, bool instrument)
+static bool lay_out(const struct hook_call *call, const char *profile, const char *result)
 {
-    const char *path = call->linked, *folder = call->value;
-    bool debug_info = call->cmdline->debug_info;
-    const char *rewritten = text_format("%s.bolt", path);
-    const char *profile = text_format("%s/%s.fdata", folder, path_name(path));
-    struct strings command = {0};
-    strings_extend(&command,
-                   LIST(compiler_tool(&call->stage->compiler, "llvm-bolt"), path, "-o", rewritten));
-    if (instrument)
-        strings_extend(&command, LIST("-instrument", "-instrumentation-file-append-pid",
-                                      text_format("-instrumentation-file=%s", profile)));
-    else if (path_exists(profile))
-        strings_extend(&command, LIST("-data", profile, "-reorder-blocks=ext-tsp",
-                                      "-reorder-functions=cdsort", "-split-functions",
-                                      "-split-all-cold", "-split-eh", "-use-gnu-stack",
-                                      debug_info ? "-update-debug-sections" : NULL));
-    else
-        return true;
-    bool ok = run_bolt(command.at) &&
-              (instrument ? retype_tables(rewritten)
-                          : restore_stack_header(path, rewritten) && survives_strip(rewritten)) &&
-              (rename(rewritten, path) == 0 || fail("%m"));
-    unlink(rewritten);
-    return ok || fail_context("BOLT's layout of '%s' was not kept", path);
+    if (!bolt_run(LIST(compiler_tool(&call->stage->compiler, "llvm-bolt"), call->linked, "-o",
+                       result, "-data", profile, "-reorder-blocks=ext-tsp",
+                       "-reorder-functions=cdsort", "-split-functions", "-split-all-cold",
+                       "-split-eh", "-use-gnu-stack",
+                       call->cmdline->debug_info ? "-update-debug-sections" : NULL)))
+        return false;
+    return restore_stack_header(call->linked, result) && survives_strip(result);
 }
 
-static enum hook_result rewrite_or_note(struct hook_call *call, bool instrument)
+/* Unless BOLT's `result` is `sound`, the file stays as the linker made it. */
+static enum hook_result adopt(struct hook_call *call, const char *result, bool sound)
 {
-    if (!rewrite(call, instrument)) {
-        buffer_printf(call->messages, "temper: note: %s\n", failure_text());
-        journal_fallback(call->folder, 0, "BOLT's result was not kept");
-    }
+    if (sound && rename(result, call->linked) == 0)
+        return HOOK_DONE;
+    if (sound)
+        fail("%m");
+    unlink(result);
+    buffer_printf(call->messages, "temper: note: BOLT's layout of '%s' was not kept: %s\n",
+                  call->linked, failure_text());
+    journal_fallback(call->folder, 0, "BOLT's result was not kept");
     return HOOK_DONE;
 }
 
 static enum hook_result instrument_file(struct hook_call *call)
 {
-    return rewrite_or_note(call, true);
+    const char *result = text_format("%s.bolt", call->linked);
+    return adopt(call, result, instrument(call, result));
 }
 
 static enum hook_result lay_out_file(struct hook_call *call)
 {
-    return rewrite_or_note(call, false);
+    const char *result = text_format("%s.bolt", call->linked);
+    const char *profile = bolt_find_profile(call->value, call->stage->root, call->linked);
+    return profile ? adopt(call, result, lay_out(call, profile, result)) : HOOK_DONE;
 }
 
 const struct hook bolt_instrument_hook = {"bolt-instrument", .after_link = instrument_file};
 const struct hook bolt_layout_hook = {"bolt-layout", .after_link = lay_out_file};
 REGISTER_HOOK(bolt_instrument_hook);
 REGISTER_HOOK(bolt_layout_hook);
-
-bool bolt_merge_profiles(const struct compiler *compiler, const char *gathered,
-                         const char *profiles)
-{
-    struct strings files = {0};
-    if (!folder_files(gathered, &files) || !folder_make(profiles))
-        return false;
-    /* Sorted, so the files "NAME.fdata.PID.fdata" of one program are together. */
-    for (size_t i = 0; i < files.count;) {
-        const char *name = path_name(files.at[i]), *end = strstr(name, ".fdata");
-        const char *merged = text_format("%.*s.fdata", end ? (int)(end - name) : 0, name);
-        struct strings command = {0};
-        strings_extend(&command, LIST(compiler_tool(compiler, "merge-fdata"), "-o",
-                                      path_join(profiles, merged)));
-        do
-            strings_add(&command, files.at[i++]);
-        while (i < files.count && text_starts(path_name(files.at[i]), merged));
-        if (!run_bolt(command.at))
-            return false;
-    }
-    return files.count || fail("no program that BOLT instrumented wrote a profile");
-}

@@ -2,6 +2,7 @@
  * installs has the new layout too. */
 #pragma once
 
+#include "recipe/steps/bolt/profiles.h"
 #include "toolchain/hook.h"
 
 /* Adds what a link needs for the hooks, which is in part a file written into `folder`. */
@@ -10,7 +11,3 @@ bool bolt_prepare_stage(struct stage *stage, const char *folder);
 /* Their value is a folder: the one that programs write their profiles into, and the one that holds
  * the merged profiles. */
 extern const struct hook bolt_instrument_hook, bolt_layout_hook;
-
-/* Merges what instrumented files wrote into `gathered`, into one profile per file in `profiles`. */
-bool bolt_merge_profiles(const struct compiler *compiler, const char *gathered,
-                         const char *profiles);

@@ -2,6 +2,11 @@
 #include "recipe/step.h"
 #include "base/path.h"
 #include "recipe/steps/bolt/rewrite.h"
+#include "recipe/steps/bolt/takeover.h"
+#include "toolchain/runtime.h"
+
+/* A smaller program fits in the processor's caches however it is laid out. */
+enum { LEAST_TEXT_BYTES = 512 << 10 };
 
 static bool available(const struct compiler *compiler)
 {
@@ -9,10 +14,13 @@ static bool available(const struct compiler *compiler)
         !require_tool(compiler, "llvm-bolt", "bolt") ||
         !require_tool(compiler, "merge-fdata", "bolt"))
         return false;
-    const char *bolt = path_real(compiler_tool(compiler, "llvm-bolt"));
-    return path_exists(path_join(path_folder(bolt), "../lib/libbolt_rt_instr.a")) ||
-           path_exists(path_join(path_folder(bolt), "../lib64/libbolt_rt_instr.a")) ||
+    return bolt_runtime_archive(compiler) ||
            fail("BOLT's runtime is not installed (package libbolt-%d-dev)", compiler->major);
+}
+
+static bool may_pay(const struct run_facts *facts)
+{
+    return facts->text_bytes >= LEAST_TEXT_BYTES || fail("the program has under 512 KiB of code");
 }
 
 static bool flags(const struct step_context *context, struct stage *stage)
@@ -21,6 +29,8 @@ static bool flags(const struct step_context *context, struct stage *stage)
         stage_add_hook(stage, &bolt_instrument_hook, context->gathered);
     else
         stage_add_hook(stage, &bolt_layout_hook, path_join(context->materials, "bolt"));
+    if (context->training && bolt_can_take_over(context->compiler))
+        runtime_add_for_bolt(stage);
     strings_extend(&stage->dropped,
                    LIST("-s", "-Wl,-s", "-Wl,--strip-all")); /* It needs symbols. */
     return bolt_prepare_stage(stage, context->scratch);
@@ -39,6 +49,7 @@ const struct step bolt_step = {
     .effort = EFFORT_NORMAL,
     .training = TRAINING_FILES,
     .available = available,
+    .may_pay = may_pay,
     .flags = flags,
     .trained = trained,
 };

@@ -3,18 +3,15 @@
 #include "llvm.h"
 #include "runtime.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The collector knows these names too: see src/collect/spool.h. */
-#define COLLECTED_SUFFIX ".collect.profraw"
-#define VALUES_DROPPED "values-dropped"
+/* Defining this keeps clang's library from starting itself and writing at exit. */
+__attribute__((weak)) int __llvm_profile_runtime;
 
 static enum {
     NOWHERE,
@@ -29,17 +26,6 @@ static char sibling[PATH_MAX]; /* another file in its folder */
 static bool announced;
 static bool recorded; /* some profile lists this module's functions already */
 
-enum { NAME_ROOM = 64 };
-
-static char *put_number(char *text, uint64_t number)
-{
-    if (number >= 10)
-        text = put_number(text, number / 10);
-    *text++ = (char)('0' + number % 10);
-    *text = '\0';
-    return text;
-}
-
 /* Puts the folder in `sibling`, and returns where the name goes. */
 static char *start_sibling(void)
 {
@@ -47,33 +33,14 @@ static char *start_sibling(void)
     return mempcpy(sibling, path, slash ? (size_t)(slash + 1 - path) : 0);
 }
 
-static int open_file(char *name, int flags)
+void temper_output_announce(bool forked)
 {
-    flags |= O_CREAT | O_CLOEXEC;
-    int fd = open(name, flags, 0666);
-    if (fd < 0 && errno == ENOENT) {
-        __llvm_profile_recursive_mkdir(name);
-        fd = open(name, flags, 0666);
-    }
-    return fd;
-}
-
-static int create_sibling(void)
-{
-    for (uint64_t serial = 0;; serial++) {
-        char *end = stpcpy(put_number(start_sibling(), (uint64_t)getpid()), "-");
-        stpcpy(put_number(end, serial), ".profraw");
-        int fd = open_file(sibling, O_WRONLY | O_EXCL);
-        if (fd >= 0 || errno != EEXIST)
-            return fd;
-    }
-}
-
-static int locked(int fd)
-{
-    if (fd >= 0)
-        fcntl(fd, F_SETLKW, &(struct flock){.l_type = F_WRLCK});
-    return fd;
+    if (mode != COLLECTED)
+        return;
+    int fd = temper_file_create(sibling, start_sibling(), forked ? FORKED_SUFFIX : ".profraw");
+    announced = fd >= 0;
+    if (announced)
+        close(fd);
 }
 
 /* Adds the file's counts to the module's, and empties it. */
@@ -99,47 +66,25 @@ static int open_output(void)
 {
     if (announced) {
         announced = false;
-        return locked(open_file(sibling, O_WRONLY | O_APPEND));
+        return temper_file_open(sibling, O_WRONLY | O_APPEND);
     }
     if (mode == APPENDED)
-        return locked(open_file(path, O_WRONLY | O_APPEND));
+        return temper_file_open(path, O_WRONLY | O_APPEND);
     if (mode == POOLED) {
-        int fd = locked(open_file(path, O_RDWR));
+        int fd = temper_file_open(path, O_RDWR);
         if (fd < 0 || absorb(fd))
             return fd;
         close(fd); /* Another program with the same signature got there first. */
     }
-    return locked(create_sibling());
-}
-
-static bool write_bytes(int fd, const char *bytes, size_t size)
-{
-    static const char zeros[256];
-    while (size) {
-        ssize_t done = bytes ? write(fd, bytes, size)
-                             : write(fd, zeros, size < sizeof zeros ? size : sizeof zeros);
-        if (done < 0)
-            return false;
-        bytes = bytes ? bytes + done : NULL;
-        size -= (size_t)done;
-    }
-    return true;
+    return temper_file_create(sibling, start_sibling(), ".profraw");
 }
 
 static uint32_t write_pieces(struct llvm_writer *writer, struct llvm_piece *pieces, uint32_t count)
 {
     for (const struct llvm_piece *piece = pieces; piece < pieces + count; piece++)
-        if (!write_bytes(*(int *)writer->context, piece->bytes, piece->item_size * piece->items))
+        if (!temper_write(*(int *)writer->context, piece->bytes, piece->item_size * piece->items))
             return 1;
     return 0;
-}
-
-static void complain(void)
-{
-    const char *cause = strerrordesc_np(errno);
-    const char *words[] = {"temper: cannot write '", path, "': ", cause ? cause : "failed", "\n"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        write_bytes(STDERR_FILENO, words[i], strlen(words[i]));
 }
 
 static bool has_counts(void)
@@ -154,21 +99,21 @@ static bool write_profile(void)
 {
     bool dumped = lprofProfileDumped(); /* the program has written them itself */
     if (announced && (dumped || mode != COLLECTED)) {
-        unlink(sibling);
+        temper_file_remove(sibling);
         announced = false;
     }
-    if (mode == NOWHERE || dumped || (recorded && !has_counts()))
+    if (mode == NOWHERE || dumped || (recorded && !announced && !has_counts()))
         return false;
     int fd = open_output();
     struct llvm_writer writer = {write_pieces, &fd};
     bool written = fd >= 0 && lprofWriteData(&writer, lprofGetVPDataReader(), 0) == 0;
     if (!written)
-        complain();
+        temper_complain(path);
     if (fd >= 0)
         close(fd);
     if (mode == COLLECTED && CurrentVNode && CurrentVNode >= EndVNode) {
         stpcpy(start_sibling(), VALUES_DROPPED);
-        close(open_file(sibling, O_WRONLY));
+        close(temper_file_open(sibling, O_WRONLY));
     }
     return written;
 }
@@ -196,11 +141,12 @@ static void choose_file(const char *name)
 {
     size_t length = strlen(name), suffix = strlen(COLLECTED_SUFFIX);
     char signature[NAME_ROOM];
-    stpcpy(put_number(signature, lprofGetLoadModuleSignature()), "_");
+    stpcpy(temper_put_number(signature, lprofGetLoadModuleSignature()), "_");
     mode = NOWHERE;
     if (length == 0 || length + NAME_ROOM > sizeof path || strcmp(name, "/dev/null") == 0)
         return;
     memcpy(path, name, length + 1);
+    temper_folder_choose(path, (size_t)(start_sibling() - sibling));
     if (length > suffix && strcmp(name + length - suffix, COLLECTED_SUFFIX) == 0)
         mode = COLLECTED;
     else
@@ -219,24 +165,26 @@ void temper_output_follow(void)
         free((char *)name);
 }
 
-static void announce(void)
+/* clang reserves one node for each value site, and a site can use VPMaxNumValsPerSite of them.
+ * Twice that allows for the nodes that racing threads waste. Only those in use take memory. */
+static void enlarge_value_pool(void)
 {
-    int fd = create_sibling();
-    announced = fd >= 0;
-    if (!announced)
-        return;
-    if (geteuid() == 0)
-        fchmod(fd, 0666); /* A server may have become another user by the time it writes. */
-    close(fd);
+    lprofSetupValueProfiler();
+    size_t nodes = (size_t)(EndVNode - CurrentVNode) * VPMaxNumValsPerSite * 2;
+    struct llvm_value_node *pool = temper_map_zeros(nodes * sizeof *pool);
+    if (pool) {
+        CurrentVNode = pool;
+        EndVNode = pool + nodes;
+    }
 }
 
 bool temper_output_open(void)
 {
     if (__llvm_profile_begin_counters() == __llvm_profile_end_counters())
         return false;
+    enlarge_value_pool();
     __llvm_profile_initialize_file();
     temper_output_follow();
-    if (mode == COLLECTED)
-        announce();
+    temper_output_announce(false);
     return mode != NOWHERE;
 }
