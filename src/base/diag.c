@@ -1,5 +1,7 @@
 #include "base/diag.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,6 +47,17 @@ bool fail_hint(const char *format, ...)
 const char *failure_text(void)
 {
     return message;
+}
+
+struct saved_failure failure_save(void)
+{
+    return (struct saved_failure){text_format("%s", message), text_format("%s", hint)};
+}
+
+void failure_restore(struct saved_failure saved)
+{
+    fail("%s", saved.text);
+    fail_hint("%s", saved.hint);
 }
 
 bool text_tells_of_full_disk(const char *text)

@@ -23,6 +23,14 @@ bool fail_hint(const char *format, ...) PRINTF(1, 2);
 /* The recorded failure, valid until this thread's next one; "" if there is none. */
 const char *failure_text(void);
 
+/* For clean-up that may record failures of its own. The copy lives until exit. */
+struct saved_failure {
+    const char *text, *hint;
+};
+
+struct saved_failure failure_save(void);
+void failure_restore(struct saved_failure saved);
+
 /* Whether a message, temper's or another program's, blames a full disk or quota. */
 bool text_tells_of_full_disk(const char *text);
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -59,6 +60,24 @@ const char *folder_next(DIR *listing)
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
             return entry->d_name;
     return NULL;
+}
+
+struct strings folder_names(const char *path)
+{
+    struct strings names = {0};
+    DIR *folder = opendir(path);
+    for (const char *name; (name = folder_next(folder));)
+        strings_add(&names, text_format("%s", name));
+    if (folder)
+        closedir(folder);
+    strings_sort(&names);
+    return names;
+}
+
+bool folder_move(const char *from, const char *to)
+{
+    return rename(from, to) == 0 || (errno == ENOENT && !path_exists(from)) ||
+           fail("cannot move '%s' to '%s': %m", from, to);
 }
 
 static bool holds_only(const char *path, const char *kept)

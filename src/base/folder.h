@@ -22,6 +22,10 @@ bool folder_renew(const char *path);
 int folder_claim(const char *path, const char *kept);
 /* The next name of a listing, without "." and "..", or NULL. `listing` may be NULL. */
 const char *folder_next(DIR *listing);
+/* The names in a folder, sorted; none if it cannot be listed. */
+struct strings folder_names(const char *path);
+/* Renames a file or a folder. A missing `from` is fine: a kill may have come after the move. */
+bool folder_move(const char *from, const char *to);
 /* Appends the path of every regular file below `path`, in sorted order. Links to files count;
  * links to folders are not followed. */
 bool folder_files(const char *path, struct strings *files);

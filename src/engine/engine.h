@@ -75,8 +75,6 @@ const struct strings *engine_warnings(const struct engine *engine);
  * the final build and its recipe, or NULL. On failure, returns NULL and fills in `failure`. */
 const struct build *engine_build(struct engine *engine, const struct recipe *recipe,
                                  const char *extra, struct failure *failure);
-/* A copy of a build that has steps, linked again with its objects in another order, from 1. */
-const struct build *engine_relink(struct engine *engine, const struct build *build, unsigned order);
 
 /* How many builds engine_build() would add to engine_builds_used(), at most. */
 unsigned engine_builds_needed(const struct engine *engine, const struct recipe *recipe);

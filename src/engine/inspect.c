@@ -86,14 +86,11 @@ static const char *find_interposition(const interface_list *all)
     return found;
 }
 
-bool inspect_tree(const char *tree, struct traits *traits)
+void inspect_files(const struct strings *files, struct traits *traits)
 {
-    struct strings files = {0};
     interface_list interfaces = {0};
-    if (!folder_files(tree, &files))
-        return false;
-    for (size_t i = 0; i < files.count; i++) {
-        const char *path = files.at[i];
+    for (size_t i = 0; i < files->count; i++) {
+        const char *path = files->at[i];
         if (!text_matches(path_name(path), LIST("*.so*")) && access(path, X_OK) != 0)
             continue;
         traits->threads = traits->threads || runtime_uses_threads(path);
@@ -101,5 +98,13 @@ bool inspect_tree(const char *tree, struct traits *traits)
     }
     traits->interposition = interfaces.count ? find_interposition(&interfaces) : NULL;
     vec_free(&interfaces);
+}
+
+bool inspect_tree(const char *tree, struct traits *traits)
+{
+    struct strings files = {0};
+    if (!folder_files(tree, &files))
+        return false;
+    inspect_files(&files, traits);
     return true;
 }

@@ -1,7 +1,7 @@
 /* What the baseline's programs and libraries show that the other builds must allow for. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/text.h"
 
 struct traits {
     bool threads; /* a program starts threads */
@@ -10,4 +10,5 @@ struct traits {
     const char *interposition;
 };
 
+void inspect_files(const struct strings *files, struct traits *traits);
 bool inspect_tree(const char *tree, struct traits *traits);

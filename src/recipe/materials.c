@@ -3,42 +3,78 @@
 #include "base/folder.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/settings.h"
 #include "profile/read.h"
 #include "profile/write.h"
 
-#include <dirent.h>
 #include <string.h>
 
 static const char PORTABLE_ROOT[] = "/temper-root";
 
 enum { FILES_TO_LOCATE = 200 };
 
-static bool copy_matching(const char *from, const char *to, const char *const *patterns)
+static const char INDEX_FILE[] = "materials.txt";
+static const struct settings_format INDEX = {"temper-materials", 1, (const char *const[]){NULL},
+                                             LIST("has")};
+/* These need no line in the index. */
+static const char *const USUAL_NAMES[] = {"profile.profdata", "profile.afdo", "gcda", "bolt",
+                                          "callsites.txt",    "groups.txt",   NULL};
+
+static bool add_indexed_names(const char *folder, struct strings *names)
 {
-    DIR *folder = opendir(from);
-    if (!folder)
-        return !path_exists(from) || fail("cannot list '%s': %m", from);
-    bool ok = folder_make(to);
-    for (struct dirent *entry; ok && (entry = readdir(folder));) {
-        const char *path = path_join(from, entry->d_name);
-        if (text_matches(entry->d_name, patterns))
-            ok = (path_is_file(path) || fail("cannot read '%s': it is not a file", path)) &&
-                 file_copy(path, path_join(to, entry->d_name));
+    struct settings index = {0};
+    const char *path = path_join(folder, INDEX_FILE);
+    if (path_exists(path) && !settings_read(path, &INDEX, &index))
+        return false;
+    for (size_t i = 0; i < index.count; i++) {
+        const char *name = index.at[i].value;
+        if (name[0] == '.' || strchr(name, '/')) {
+            fail("expected the name of a file in the recipe, found '%.60s'", name);
+            return settings_blame(&index, &index.at[i]);
+        }
+        strings_add(names, name);
     }
-    closedir(folder);
-    return ok;
+    return true;
 }
 
-static bool copy_all_but_profdata(const char *from, const char *to)
+bool materials_names(const char *folder, struct strings *names)
 {
-    return copy_matching(from, to, LIST("*.afdo", "*.txt")) &&
-           copy_matching(path_join(from, "gcda"), path_join(to, "gcda"), LIST("*.gcda")) &&
-           copy_matching(path_join(from, "bolt"), path_join(to, "bolt"), LIST("*.fdata"));
+    *names = (struct strings){0};
+    strings_extend(names, USUAL_NAMES);
+    strings_add(names, INDEX_FILE);
+    return add_indexed_names(folder, names);
+}
+
+static bool write_index(const struct strings *names, const char *folder)
+{
+    struct buffer lines = {0};
+    for (size_t i = 0; i < names->count; i++)
+        if (!text_matches(names->at[i], USUAL_NAMES))
+            buffer_printf(&lines, "has %s\n", names->at[i]);
+    const char *text = buffer_finish(&lines);
+    return !*text || file_write_text(path_join(folder, INDEX_FILE),
+                                     text_format("%s %u\n%s", INDEX.name, INDEX.version, text));
+}
+
+/* Copies a file, or the files below a folder whose names match. */
+static bool copy_whole(const char *from, const char *to, const char *pattern)
+{
+    if (!path_is_folder(from))
+        return (path_is_file(from) || fail("cannot read '%s': it is not a file", from)) &&
+               file_copy(from, to);
+    struct strings files = {0};
+    bool ok = folder_files(from, &files) && folder_make(to);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const char *copy = path_join(to, path_inside(files.at[i], from));
+        if (text_matches(path_name(copy), LIST(pattern)))
+            ok = folder_make(path_folder(copy)) && file_copy(files.at[i], copy);
+    }
+    return ok;
 }
 
 bool materials_copy(const char *from, const char *to)
 {
-    return copy_all_but_profdata(from, to) && copy_matching(from, to, LIST("*.profdata"));
+    return copy_whole(from, to, "*");
 }
 
 struct move {
@@ -113,30 +149,41 @@ static bool transfer(const struct step_context *context, const char *from, const
     return ok;
 }
 
-static bool transfer_all(const struct step_context *context, const char *from, const char *to,
-                         struct move move)
+static bool transfer_all(const struct step_context *context, const struct strings *names,
+                         struct move folders, struct move roots)
 {
-    const char *name = path_name(context->profile);
-    return copy_all_but_profdata(from, to) &&
-           (!text_ends(name, ".profdata") || !path_is_file(path_join(from, name)) ||
-            transfer(context, path_join(from, name), path_join(to, name), move));
+    bool ok = true;
+    for (size_t i = 0; ok && i < names->count; i++) {
+        const char *from = path_join(folders.from, names->at[i]);
+        const char *to = path_join(folders.to, names->at[i]);
+        if (text_ends(from, ".profdata") && path_is_file(from))
+            ok = transfer(context, from, to, roots);
+        else if (path_exists(from))
+            ok = copy_whole(from, to, "*");
+    }
+    return ok;
 }
 
 bool materials_export(const struct step_context *context, const char *folder)
 {
-    return transfer_all(context, context->materials, folder,
-                        (struct move){context->root, PORTABLE_ROOT});
+    struct strings names = folder_names(context->materials);
+    return transfer_all(context, &names, (struct move){context->materials, folder},
+                        (struct move){context->root, PORTABLE_ROOT}) &&
+           write_index(&names, folder);
 }
 
 bool materials_import(const struct step_context *context, const char *folder)
 {
-    return transfer_all(context, folder, context->materials,
+    struct strings names = {0};
+    strings_extend(&names, USUAL_NAMES);
+    return add_indexed_names(folder, &names) &&
+           transfer_all(context, &names, (struct move){folder, context->materials},
                         (struct move){PORTABLE_ROOT, context->root});
 }
 
 bool materials_import_profile(const struct step_context *context, const char *path)
 {
     if (path_is_folder(path))
-        return copy_matching(path, context->profile, LIST("*.gcda"));
+        return copy_whole(path, context->profile, "*.gcda");
     return transfer(context, path, context->profile, (struct move){0});
 }

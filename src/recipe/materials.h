@@ -1,5 +1,9 @@
-/* A recipe's files other than recipe.txt: its profile (profile.profdata, profile.afdo or gcda/),
- * BOLT's profiles in bolt/, and the plans that steps keep in *.txt.
+/* A recipe's files other than recipe.txt: its profile, and whatever files and folders its steps
+ * keep. The folder may hold the user's own files too, so materials.txt lists those that are
+ * temper's, beyond the few that every recipe may have:
+ *
+ *     temper-materials 1
+ *     has interface.txt
  *
  * clang names a static function after its file as the command line gave it, which for CMake is an
  * absolute path. A stored recipe therefore has a fixed name in place of the project's folder, and a
@@ -10,6 +14,9 @@
 
 /* Copies the materials of one folder to another, as they are. */
 bool materials_copy(const char *from, const char *to);
+
+/* The names in a recipe's folder that are temper's, if they are there, but for recipe.txt. */
+bool materials_names(const char *folder, struct strings *names);
 
 /* From the context's materials into a recipe's folder, and back. */
 bool materials_export(const struct step_context *context, const char *folder);

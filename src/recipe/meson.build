@@ -3,6 +3,7 @@ sources += files(
   'in_place.c',
   'match.c',
   'materials.c',
+  'phases.c',
   'recipe.c',
   'steps.c',
 )

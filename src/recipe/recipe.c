@@ -196,6 +196,15 @@ bool recipe_read(const char *folder, const char *compiler, struct recipe *recipe
     return find_named_compiler(name->value, &recipe->compiler) || settings_blame(&file, name);
 }
 
+bool recipe_has_steps(const char *folder)
+{
+    struct settings file;
+    if (!settings_read(path_join(folder, FILE_NAME), &FORMAT, &file))
+        return false;
+    const struct setting *list = settings_find(&file, "steps");
+    return list && !text_equal(list->value, NO_STEPS);
+}
+
 bool recipe_write(const struct recipe *recipe, const char *folder)
 {
     struct buffer text = {0};

@@ -51,6 +51,8 @@ const char *recipe_name(const struct recipe *recipe);
  * NULL, else the installed one that the file names. */
 bool recipe_read(const char *folder, const char *compiler, struct recipe *recipe);
 bool recipe_write(const struct recipe *recipe, const char *folder);
+/* Whether the folder holds a recipe other than the build as typed. */
+bool recipe_has_steps(const char *folder);
 
 /* A context for the recipe's steps, whose files are in `materials`. */
 struct step_context recipe_context(const struct recipe *recipe, const char *root,

@@ -1,0 +1,167 @@
+/* The user's commands: where they run, what they use, and why they fail. */
+#include "engine/state.h"
+
+#include "base/map.h"
+#include "base/path.h"
+#include "engine/isolation.h"
+#include "toolchain/intercept.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_NAMED = 5 };
+
+bool engine_command(struct engine *engine, const struct build *build, enum command_kind kind,
+                    const char *command, const char *log_name, struct process *process)
+{
+    struct workspace *workspace = &engine->workspace;
+    struct strings argv = {0};
+    strings_extend(&argv, LIST("/bin/sh", "-c", command));
+    *process = (struct process){
+        .argv = argv.at,
+        .log = text_format("%s/%s.log", workspace->paths.logs, log_name),
+        .supervised = true,
+    };
+    unlink(process->log);
+    bool redirected = kind == COMMAND_COMPILES && build->recipe.count;
+    if (redirected)
+        process->env = intercept_environment(workspace->bin).at;
+    if (kind == COMMAND_COMPILES && workspace->obstacle && !engine->guard)
+        engine->guard = phase_watch_begin(engine);
+    struct watch *watch = engine->watch              ? engine->watch
+                          : kind == COMMAND_COMPILES ? engine->guard
+                                                     : NULL;
+    if (watch)
+        watch_attach(watch, process);
+    return slot_enter(workspace, build->slot) && slot_host(workspace, process, redirected);
+}
+
+struct failure engine_command_failure(const struct engine *engine, const struct process *process,
+                                      const char *role)
+{
+    const char *command = process->argv[2];
+    fail("the %s command %s: %s", role, process_outcome(process), command);
+    fail_hint("all its output is in '%s'", process->log);
+    if (strstr(command, "../"))
+        fail_hint("it runs in '%s', so give outside files by their full path", process->folder);
+    return engine_failure(engine, FAILURE_CANDIDATE, process->log);
+}
+
+struct watch *phase_watch_begin(const struct engine *engine)
+{
+    const struct workspace *workspace = &engine->workspace;
+    return workspace->watches ? watch_begin(workspace->obstacle ? &workspace->fence : NULL) : NULL;
+}
+
+bool phase_watch_end(const struct engine *engine, struct watch *watch, const char *role,
+                     bool succeeded, struct watch_result *seen)
+{
+    *seen = watch ? watch_end(watch) : (struct watch_result){0};
+    /* "git status" would like to refresh the index, and does without. */
+    if (!seen->refused || (succeeded && text_ends(seen->refused, "/index.lock")))
+        return true;
+    return isolation_refuse(&engine->workspace, text_format("the %s command tried to change", role),
+                            seen->refused);
+}
+
+/* With its links resolved, as far as it exists. */
+static const char *resolved(const char *path)
+{
+    const char *real = path_real(path);
+    return real ? real : path;
+}
+
+/* The path by which the user sees a file that a command has read; NULL if it is not an input, or
+ * the workspace's key covers it. */
+static const char *input_path(const struct workspace *workspace, const char *path, const char *real)
+{
+    const struct engine_paths *paths = &workspace->paths;
+    if (text_matches(path, LIST("/proc/*", "/sys/*", "/dev/*", "/run/*")) ||
+        text_matches(real, LIST("/proc/*", "/sys/*", "/dev/*", "/run/*", "/tmp", "/var/tmp")))
+        return NULL;
+    const char *name = path_inside(real, paths->tree);
+    if (!name && path_inside(real, paths->out))
+        return NULL;
+    name = name ? name : path_inside(real, paths->project);
+    if (name)
+        return project_ignores(path_name(name)) ? path_join(paths->project, name) : NULL;
+    size_t area = project_area_of(&workspace->project, real);
+    if (area < workspace->project.areas.count &&
+        workspace->project.areas.at[area].kind == AREA_CACHE)
+        return NULL;
+    if (path_inside(paths->project, real) || path_inside(paths->out, real))
+        return NULL; /* A folder on the way there. */
+    if (strstr(real, "/.git/") && !text_matches(real, LIST("*HEAD", "*/refs/*")))
+        return NULL;
+    return path_inside(path, paths->out) ? real : path;
+}
+
+static void add_name(struct map *names, const char *name)
+{
+    map_put(names, name, strlen(name));
+}
+
+bool phase_note_inputs(struct engine *engine, struct slot *slot, const struct watch_result *seen)
+{
+    struct strings used = {0}, inputs = {0};
+    struct map passed = {0}; /* outputs, their folders, and the inputs so far */
+    for (size_t i = 0; i < seen->changed.count; i++) {
+        add_name(&passed, resolved(seen->changed.at[i]));
+        add_name(&passed, resolved(path_folder(seen->changed.at[i])));
+    }
+    strings_extend(&used, seen->run.at);
+    strings_extend(&used, seen->read.at);
+    for (size_t i = 0; i < used.count; i++) {
+        const char *real = resolved(used.at[i]);
+        const char *input = input_path(&engine->workspace, used.at[i], real);
+        if (input && !map_get(&passed, real, strlen(real)))
+            strings_add(&inputs, input);
+    }
+    map_free(&passed);
+    if (!slot_enter(&engine->workspace, NULL))
+        return false;
+    for (size_t i = 0; i < inputs.count; i++)
+        record_add_input(&slot->record, inputs.at[i], slot->started);
+    if (!seen->complete) /* No file has this stamp, so the record is for this run alone. */
+        strings_extend(&slot->record.inputs, LIST("/", "unknown"));
+    return true;
+}
+
+void engine_watch_begin(struct engine *engine)
+{
+    engine->watch = phase_watch_begin(engine);
+}
+
+static bool uses_own_code(const struct engine *engine, const struct build *build,
+                          const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *stored =
+            slot_stored_path(&engine->workspace, build->slot, resolved(paths->at[i]));
+        struct stat file;
+        if (stored && stat(stored, &file) == 0 && S_ISREG(file.st_mode) &&
+            !time_is_before(file.st_mtim, build->slot->started) && file_has_code(stored))
+            return true;
+    }
+    return false;
+}
+
+bool engine_watch_end(struct engine *engine, const struct build *build)
+{
+    struct watch_result seen;
+    struct watch *watch = engine->watch;
+    engine->watch = NULL;
+    if (!phase_watch_end(engine, watch, "benchmark", true, &seen) || !engine_enter(engine, build))
+        return false;
+    if (!seen.complete || uses_own_code(engine, build, &seen.run) ||
+        uses_own_code(engine, build, &seen.read))
+        return true;
+    struct strings programs = {0};
+    for (size_t i = seen.run.count; i-- > 0 && programs.count < MOST_NAMED;)
+        if (path_is_file(seen.run.at[i]) && !path_same_file(seen.run.at[i], path_self()))
+            strings_add(&programs, text_format("'%s'", seen.run.at[i]));
+    fail("the benchmark uses no program or library that the build made; it ran %s",
+         strings_join(&programs, ", "));
+    return fail_hint("every build would be timed against itself; start what was built, by a "
+                     "relative path such as ./app");
+}

@@ -1,0 +1,193 @@
+#include "engine/plain_tree.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/path.h"
+#include "engine/result.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <string.h>
+
+/* Of the project's own files, this much is copied. The rest are hard links, where they can be. */
+enum { MOST_BYTES_COPIED = 16 << 20, BLOCK_BYTES = 4096 };
+
+struct export {
+    struct engine *engine;
+    const struct build *build;
+    const char *staged, *final;
+    struct strings moved; /* the roots of the other areas that the build has written to */
+};
+
+static int by_rising_cost(const void *left, const void *right)
+{
+    const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
+    bool a_is_top = !strchr(a->name + 1, '/'), b_is_top = !strchr(b->name + 1, '/');
+    if (a_is_top != b_is_top)
+        return a_is_top ? -1 : 1;
+    return (a->size > b->size) - (a->size < b->size);
+}
+
+/* A change to a linked file would reach the project, so files at the top and small ones go first.
+ */
+static void share_beyond_limit(struct listing *listing)
+{
+    VEC(struct entry *) files = {0};
+    for (size_t i = 0; i < listing->entries.count; i++)
+        if (S_ISREG(listing->entries.at[i].mode) && listing->entries.at[i].role == ENTRY_AS_IS)
+            vec_push(&files, &listing->entries.at[i]);
+    vec_sort(&files, by_rising_cost);
+    off_t left = MOST_BYTES_COPIED;
+    for (size_t i = 0; i < files.count; i++) {
+        off_t bytes = (files.at[i]->size / BLOCK_BYTES + 1) * BLOCK_BYTES;
+        if (bytes <= left)
+            left -= bytes;
+        else
+            files.at[i]->role = ENTRY_SHARED;
+    }
+    vec_free(&files);
+}
+
+static const char *moved_path(const struct export *export, const char *path)
+{
+    const struct engine_paths *paths = engine_paths(export->engine);
+    if (path_inside(path, paths->out))
+        return path_join(export->final, path_inside(path, paths->out));
+    if (path_inside(path, paths->project))
+        return text_format("%s/tree/%s", export->final, path_inside(path, paths->project));
+    for (size_t i = 0; i < export->moved.count; i++)
+        if (path_inside(path, export->moved.at[i]))
+            return text_format("%s/outside%s", export->final, path);
+    return path;
+}
+
+static bool copy_with_links_moved(const struct export *export, struct listing *listing,
+                                  const char *to)
+{
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        struct entry *entry = &listing->entries.at[i];
+        if (S_ISLNK(entry->mode) && entry->role != ENTRY_HIDDEN)
+            entry->text = moved_path(export, entry->text);
+    }
+    return listing_copy(listing, to);
+}
+
+/* Copies a folder of the slot, and what shows through it of `lower`, which may be NULL. */
+static bool flatten(const struct export *export, const char *folder, const struct listing *lower,
+                    const char *to)
+{
+    struct listing upper = {.root = folder}, rest = {.root = lower ? lower->root : NULL};
+    bool ok = folder_make(path_folder(to)) && listing_read(&upper, NULL, NULL) &&
+              copy_with_links_moved(export, &upper, to);
+    if (ok && lower) {
+        listing_add_uncovered(&rest, lower, &upper);
+        share_beyond_limit(&rest);
+        ok = copy_with_links_moved(export, &rest, to);
+    }
+    listing_free(&rest);
+    listing_free(&upper);
+    return ok;
+}
+
+static bool find_moved_areas(struct export *export)
+{
+    const struct project *project = &export->engine->workspace.project;
+    struct strings written = {0};
+    if (!engine_written_files(export->engine, export->build, &written))
+        return false;
+    for (size_t i = 0; i < written.count; i++) {
+        size_t index = project_area_of(project, written.at[i]);
+        if (path_inside(written.at[i], project->out) || index == project->areas.count)
+            continue;
+        const struct area *area = &project->areas.at[index];
+        if (area->kind != AREA_GIT && !strings_has(&export->moved, area->listing.root))
+            strings_add(&export->moved, area->listing.root);
+    }
+    return true;
+}
+
+static bool write_outside(const struct export *export)
+{
+    const struct project *project = &export->engine->workspace.project;
+    for (size_t i = 0; i < export->moved.count; i++) {
+        const char *root = export->moved.at[i];
+        size_t area = project_area_of(project, root);
+        if (!flatten(export, slot_layer(export->build->slot, area),
+                     &project->areas.at[area].listing,
+                     text_format("%s/outside%s", export->staged, root)))
+            return false;
+        if (text_equal(export->final, project->out))
+            engine_warn(
+                export->engine,
+                text_format("the build writes to '%s'; the result's own files for that are in '%s'",
+                            root, moved_path(export, root)));
+    }
+    return true;
+}
+
+static bool write_place(const struct export *export)
+{
+    const struct workspace *workspace = &export->engine->workspace;
+    const char *place = slot_file(export->build->slot, "place");
+    struct strings names = folder_names(place);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.at[i];
+        bool overlaid = !workspace->obstacle && text_equal(name, "tree");
+        if (text_matches(name, LIST("work", "logs", "repo")))
+            continue;
+        if (!result_may_use(workspace->paths.out, name))
+            engine_warn(export->engine, text_format("the result lacks the build's '../%s', because "
+                                                    "the output folder has something of that name",
+                                                    name));
+        else if (!flatten(export, path_join(place, name),
+                          overlaid ? &workspace->project.areas.at[0].listing : NULL,
+                          path_join(export->staged, name)))
+            return false;
+    }
+    /* A view has an empty folder there, to mount OUT on. */
+    const char *out = path_inside(workspace->paths.out, workspace->paths.project);
+    return !out || folder_remove(text_format("%s/tree/%s", export->staged, out));
+}
+
+/* In a configured project, "make install" would otherwise go back to the project's own programs. */
+static bool point_at_tree(const struct export *export, const char *path)
+{
+    const struct engine_paths *paths = engine_paths(export->engine);
+    struct buffer old = {0}, new = {0};
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    bool ok = file_read(path, &old);
+    const char *rest = buffer_text(&old);
+    for (const char *found; (found = strstr(rest, paths->project));) {
+        const char *end = found + strlen(paths->project);
+        bool is_other = isalnum((unsigned char)*end) || (*end && strchr("._-", *end)) ||
+                        text_starts(found, paths->out);
+        buffer_add(&new, rest, (size_t)(found - rest));
+        buffer_add_text(&new, is_other ? paths->project : path_join(export->final, "tree"));
+        rest = end;
+    }
+    buffer_add_text(&new, rest);
+    ok = ok && folder_remove(path) && file_write(path, new.bytes, new.size, OUTPUT_CACHED);
+    chmod(path, status.st_mode);
+    utimensat(AT_FDCWD, path, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
+    buffer_free(&old);
+    buffer_free(&new);
+    return ok;
+}
+
+bool plain_tree_write(struct engine *engine, const struct build *build, const char *staged,
+                      const char *final)
+{
+    struct export export = {engine, build, staged, .final = final};
+    const struct strings *configured = &engine->workspace.project.configured;
+    bool ok = find_moved_areas(&export) && write_place(&export) && write_outside(&export);
+    for (size_t i = 0; ok && i < configured->count; i++) {
+        ok = point_at_tree(&export, text_format("%s/tree%s", staged, configured->at[i]));
+        if (text_ends(configured->at[i], "/build.ninja") && !engine->workspace.obstacle &&
+            path_exists(text_format("%s/tree%s", staged, configured->at[i])))
+            engine_warn(engine, "the project was configured outside temper, so ninja would build "
+                                "the result's tree again without the recipe; configure in --build");
+    }
+    return ok;
+}

@@ -1,0 +1,134 @@
+/* The file has the fields (see toolchain/fields.h) FORMAT KEY [TOKEN], "facts"... and "inputs"...
+ */
+#include "engine/record.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/path.h"
+#include "toolchain/fields.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+static const char FORMAT[] = "temper-record 1";
+
+static const char *hash_text(const struct buffer *bytes)
+{
+    return text_format("%016" PRIx64, XXH3_64bits(bytes->bytes, bytes->size));
+}
+
+void key_add(struct key *key, const char *tag, const char *const *values)
+{
+    fields_add(&key->parts, tag, values);
+}
+
+bool key_add_content(struct key *key, const char *tag, const char *path)
+{
+    struct strings files = {0};
+    bool ok = folder_files(path, &files);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        struct buffer content = {0};
+        ok = file_read(files.at[i], &content);
+        key_add(key, tag, LIST(hash_text(&content), path_inside(files.at[i], path)));
+        buffer_free(&content);
+    }
+    return ok;
+}
+
+const char *key_finish(struct key *key)
+{
+    key_add(key, FORMAT, NULL);
+    const char *hash = hash_text(&key->parts);
+    buffer_free(&key->parts);
+    return hash;
+}
+
+const char *file_stamp(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return "missing";
+    return text_format("%ju %jd %jd.%ld", (uintmax_t)file.st_ino, (intmax_t)file.st_size,
+                       (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+}
+
+struct timespec file_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now;
+}
+
+bool time_is_before(struct timespec time, struct timespec limit)
+{
+    return time.tv_sec != limit.tv_sec ? time.tv_sec < limit.tv_sec : time.tv_nsec < limit.tv_nsec;
+}
+
+void record_add_input(struct work_record *record, const char *path, struct timespec started)
+{
+    struct stat file;
+    bool changed = stat(path, &file) == 0 && time_is_before(started, file.st_ctim);
+    strings_extend(&record->inputs, LIST(path, changed ? "changed" : file_stamp(path)));
+}
+
+void record_add_fact(struct work_record *record, const char *name, const char *value)
+{
+    strings_extend(&record->facts, LIST(name, value));
+}
+
+const char *record_fact(const struct work_record *record, const char *name)
+{
+    for (size_t i = 0; i + 1 < record->facts.count; i += 2)
+        if (text_equal(record->facts.at[i], name))
+            return record->facts.at[i + 1];
+    return NULL;
+}
+
+const char *record_new_token(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return text_format("%jd.%09ld", (intmax_t)now.tv_sec, now.tv_nsec);
+}
+
+bool record_write(const struct work_record *record, const char *path)
+{
+    struct buffer bytes = {0};
+    fields_add(&bytes, FORMAT, LIST(record->key, record->token));
+    fields_add(&bytes, "facts", record->facts.at);
+    fields_add(&bytes, "inputs", record->inputs.at);
+    bool ok = file_write(path, bytes.bytes, bytes.size, OUTPUT_SYNCED);
+    buffer_free(&bytes);
+    return ok;
+}
+
+static bool inputs_hold(const struct strings *inputs)
+{
+    for (size_t i = 0; i + 1 < inputs->count; i += 2)
+        if (!text_equal(file_stamp(inputs->at[i]), inputs->at[i + 1]))
+            return false;
+    return true;
+}
+
+bool record_find(const char *path, const char *key, struct work_record *record)
+{
+    struct buffer file = {0};
+    struct strings head, facts, inputs;
+    size_t offset = 0;
+    if (!path_is_file(path) || !file_read(path, &file))
+        return false;
+    struct buffer kept = {text_copy(file.bytes, file.size), file.size, file.size};
+    buffer_free(&file);
+    if (!fields_next(&kept, &offset, &head) || !fields_next(&kept, &offset, &facts) ||
+        !fields_next(&kept, &offset, &inputs))
+        return false;
+    if (head.count < 2 || !text_equal(head.at[0], FORMAT) || !text_equal(head.at[1], key))
+        return false;
+    struct work_record found = {.key = key, .token = head.at[2]};
+    strings_extend(&found.facts, facts.at + 1);
+    strings_extend(&found.inputs, inputs.at + 1);
+    if (!inputs_hold(&found.inputs))
+        return false;
+    *record = found;
+    return true;
+}

@@ -1,0 +1,218 @@
+#include "engine/slot.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/path.h"
+#include "engine/isolation.h"
+#include "engine/mounts.h"
+#include "engine/result.h"
+
+#include <unistd.h>
+
+/* Marks a slot whose folders are in OUT. After a kill, they are lost. */
+static const char AWAY[] = "away";
+
+const char *slot_file(const struct slot *slot, const char *name)
+{
+    return path_join(slot->folder, name);
+}
+
+const char *slot_layer(const struct slot *slot, size_t area)
+{
+    return slot_file(slot, area ? text_format("outside/%zu", area) : "place/tree");
+}
+
+struct slot *slot_find(struct workspace *workspace, const char *name, struct key *key)
+{
+    key_add(key, "common", LIST(workspace->key));
+    const char *hash = key_finish(key);
+    const char *folder = text_format("%s/phases/%.200s-%s", workspace->work, name, hash);
+    for (size_t i = 0; i < workspace->slots.count; i++)
+        if (text_equal(workspace->slots.at[i]->folder, folder))
+            return workspace->slots.at[i];
+    struct slot *slot = forever_alloc(sizeof *slot);
+    *slot = (struct slot){.folder = folder, .record.key = hash};
+    vec_push(&workspace->slots, slot);
+    /* A record's inputs are as the user sees them. */
+    if (slot_enter(workspace, NULL) && !path_exists(slot_file(slot, AWAY)) &&
+        record_find(slot_file(slot, "record"), hash, &slot->record)) {
+        char *rest;
+        slot->started.tv_sec = strtoll(record_fact(&slot->record, "started"), &rest, 10);
+        slot->started.tv_nsec = strtol(rest, NULL, 10);
+    }
+    return slot;
+}
+
+bool slot_record(struct slot *slot)
+{
+    struct work_record finished = slot->record;
+    finished.token = record_new_token();
+    record_add_fact(&finished, "started",
+                    text_format("%jd %ld", (intmax_t)slot->started.tv_sec, slot->started.tv_nsec));
+    if (!record_write(&finished, slot_file(slot, "record")))
+        return false;
+    slot->record = finished;
+    return true;
+}
+
+void slot_fail(struct slot *slot, const struct failure *failure)
+{
+    struct failure *kept = forever_alloc(sizeof *kept);
+    *kept = *failure;
+    slot->failure = kept;
+}
+
+void slot_close_views(struct slot *slot)
+{
+    if (slot->view > 0)
+        close(slot->view);
+    if (slot->compiling_view > 0)
+        close(slot->compiling_view);
+    slot->view = slot->compiling_view = 0;
+}
+
+bool slot_empty(struct workspace *workspace, struct slot *slot)
+{
+    if (!slot_enter(workspace, NULL))
+        return false;
+    slot_close_views(slot);
+    slot->record = (struct work_record){.key = slot->record.key};
+    slot->started = file_clock();
+    return folder_remove(slot_file(slot, "record")) && folder_renew(slot->folder);
+}
+
+static bool add_project(const struct workspace *workspace, const struct slot *slot)
+{
+    const struct project *project = &workspace->project;
+    if (workspace->obstacle)
+        return listing_copy(&project->areas.at[0].listing, slot_layer(slot, 0));
+    for (size_t i = 0; i < project->areas.count; i++)
+        if (!folder_make(slot_layer(slot, i)) ||
+            !listing_prepare_overlay(&project->areas.at[i].listing, slot_layer(slot, i)))
+            return false;
+    return true;
+}
+
+bool slot_begin_build(struct workspace *workspace, struct slot *slot)
+{
+    return slot_empty(workspace, slot) && folder_make(slot_file(slot, "place/bin")) &&
+           add_project(workspace, slot) && slot_enter(workspace, slot);
+}
+
+/* Moves the folders in `from`, but for those of the names `staying`. */
+static bool move_folders(const char *from, const char *to, const struct strings *staying)
+{
+    struct strings names = folder_names(from);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(from, names.at[i]);
+        if (path_is_folder(path) && !strings_has(staying, names.at[i]) &&
+            !folder_move(path, path_join(to, names.at[i])))
+            return false;
+    }
+    return true;
+}
+
+static bool enter_copy(struct workspace *workspace, struct slot *slot)
+{
+    const char *out = workspace->paths.out;
+    struct slot *old = workspace->entered;
+    if (!workspace->residents.count && !result_set_aside(out, &workspace->residents))
+        return false;
+    if (old && !move_folders(out, slot_file(old, "place"), &workspace->residents))
+        return false;
+    workspace->entered = slot;
+    if (old && !folder_remove(slot_file(old, AWAY)))
+        return false;
+    return !slot || (file_write_text(slot_file(slot, AWAY), "") &&
+                     move_folders(slot_file(slot, "place"), out, &workspace->residents));
+}
+
+static bool enter_view(struct workspace *workspace, struct slot *slot)
+{
+    const char *project = workspace->paths.project;
+    if (!mounts_enter(workspace->home_view, project))
+        return false;
+    workspace->entered = NULL;
+    if (!slot)
+        return true;
+    if (slot->view <= 0 && (slot->view = isolation_view(workspace, slot)) < 0) {
+        mounts_enter(workspace->home_view, project);
+        return false;
+    }
+    workspace->entered = slot;
+    return mounts_enter(slot->view, project);
+}
+
+bool slot_enter(struct workspace *workspace, struct slot *slot)
+{
+    if (slot == workspace->entered)
+        return true;
+    return workspace->obstacle ? enter_copy(workspace, slot) : enter_view(workspace, slot);
+}
+
+bool slot_host(struct workspace *workspace, struct process *process, bool compiles)
+{
+    struct slot *slot = workspace->entered;
+    process->folder = workspace->paths.tree;
+    if (workspace->obstacle)
+        return true;
+    if (compiles && slot->compiling_view <= 0) {
+        slot->compiling_view = isolation_compiling_view(workspace, slot);
+        if (!mounts_enter(slot->view, workspace->paths.project) || slot->compiling_view < 0)
+            return false;
+    }
+    process->mounts = compiles ? slot->compiling_view : slot->view;
+    return true;
+}
+
+const char *slot_stored_path(const struct workspace *workspace, const struct slot *slot,
+                             const char *path)
+{
+    const struct project *project = &workspace->project;
+    for (const char *const *shared = LIST(workspace->work, workspace->paths.logs, workspace->repo);
+         *shared; shared++)
+        if (path_inside(path, *shared))
+            return NULL;
+    const char *name = path_inside(path, project->out);
+    if (name && workspace->obstacle && slot == workspace->entered)
+        return path;
+    if (name)
+        return path_join(slot_file(slot, "place"), name);
+    size_t area = project_area_of(project, path);
+    if (workspace->obstacle || area == project->areas.count)
+        return NULL;
+    return path_join(slot_layer(slot, area),
+                     path_inside(path, project->areas.at[area].listing.root));
+}
+
+static bool add_files(const char *stored, const char *seen, struct timespec since,
+                      struct strings *files)
+{
+    struct listing listing = {.root = stored};
+    bool ok = listing_read(&listing, NULL, NULL);
+    for (size_t i = 0; i < listing.entries.count; i++) {
+        const struct entry *entry = &listing.entries.at[i];
+        if (S_ISREG(entry->mode) && !time_is_before(entry->modified, since))
+            strings_add(files, text_format("%s%s", seen, entry->name));
+    }
+    listing_free(&listing);
+    return ok;
+}
+
+bool slot_files(const struct workspace *workspace, const struct slot *slot, struct timespec since,
+                struct strings *files)
+{
+    const struct project *project = &workspace->project;
+    bool moved = workspace->obstacle && slot == workspace->entered;
+    const char *place = moved ? project->out : slot_file(slot, "place");
+    struct strings names = folder_names(place);
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++)
+        if (!text_equal(names.at[i], "bin") && !strings_has(&workspace->residents, names.at[i]))
+            ok = add_files(path_join(place, names.at[i]), path_join(project->out, names.at[i]),
+                           since, files);
+    for (size_t i = 1; ok && !workspace->obstacle && i < project->areas.count; i++)
+        ok = add_files(slot_layer(slot, i), project->areas.at[i].listing.root, since, files);
+    strings_sort(files);
+    return ok;
+}

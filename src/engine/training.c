@@ -1,0 +1,127 @@
+#include "engine/training.h"
+
+#include "base/folder.h"
+#include "base/path.h"
+#include "engine/gather.h"
+#include "engine/weights.h"
+#include "recipe/materials.h"
+
+static bool takes_outside_profile(const struct engine *engine, const struct phase *phase)
+{
+    return engine->options.profile && phase->step->role == ROLE_PROFILE &&
+           recipe_fits_profile(&phase->recipe, engine->options.profile);
+}
+
+bool training_is_possible(const struct engine *engine, const struct phase *phase)
+{
+    const struct engine_options *options = &engine->options;
+    if (options->profile && phase->step->retrains_profile)
+        return fail("the step '%s' would replace the counts of '%s'", phase->step->name,
+                    options->profile);
+    if (options->training_count)
+        return true;
+    if (options->profile && phase->step->role == ROLE_PROFILE)
+        return recipe_fits_profile(&phase->recipe, options->profile);
+    return fail("the step '%s' needs a training command", phase->step->name);
+}
+
+bool training_add_to_key(const struct engine *engine, const struct phase *phase, struct key *key)
+{
+    const struct engine_options *options = &engine->options;
+    for (size_t i = 0; i < options->training_count; i++)
+        key_add(
+            key, "training",
+            LIST(options->trainings[i].command, text_format("%a", options->trainings[i].weight)));
+    return !takes_outside_profile(engine, phase) ||
+           key_add_content(key, "profile", options->profile);
+}
+
+struct lesson {
+    struct engine *engine;
+    const struct phase *phase;
+    const struct build *build;
+    const struct step_context *context;
+    struct slot *slot;
+    const char *parts_folder;
+    weighted_parts parts;
+};
+
+static bool run_command(struct lesson *lesson, size_t index, struct failure *failure)
+{
+    struct engine *engine = lesson->engine;
+    const char *suffix = engine->options.training_count > 1 ? text_format("-%zu", index + 1) : "";
+    struct process process;
+    /* A command such as "make check" builds programs of its own. */
+    if (!engine_command(engine, lesson->build, COMMAND_COMPILES,
+                        engine->options.trainings[index].command,
+                        text_format("%s%s", phase_name(lesson->phase), suffix), &process)) {
+        *failure = engine_failure(engine, FAILURE_MACHINE, NULL);
+        return false;
+    }
+    struct strings env = {0}, warnings = {0};
+    strings_extend(&env, process.env);
+    strings_add(&env, "GCOV_PREFIX");
+    process.env = env.at;
+    process.deadline = engine->deadline;
+    struct watch_result seen;
+    struct watch *watch = phase_watch_begin(engine);
+    if (watch)
+        watch_attach(watch, &process);
+    bool gathered = gather(&process, lesson->context, &warnings);
+    bool stayed_in = phase_watch_end(engine, watch, "training", gathered, &seen);
+    for (size_t i = 0; i < warnings.count; i++)
+        record_add_fact(&lesson->slot->record, "warning", warnings.at[i]);
+    if (stayed_in && gathered && phase_note_inputs(engine, lesson->slot, &seen))
+        return true;
+    *failure = stayed_in && process.status ? engine_command_failure(engine, &process, "training")
+                                           : engine_failure(engine, FAILURE_CANDIDATE, NULL);
+    if (failure->kind == FAILURE_CANDIDATE && !engine->trained && !process.late)
+        failure->kind = FAILURE_COMMAND;
+    return false;
+}
+
+static const char *add_part(struct lesson *lesson, double weight)
+{
+    const char *path = text_format("%s/%zu", lesson->parts_folder, lesson->parts.count);
+    vec_push(&lesson->parts, (struct weighted_part){path, weight});
+    return path;
+}
+
+static bool run_commands(struct lesson *lesson, struct failure *failure)
+{
+    const struct engine_options *options = &lesson->engine->options;
+    const struct step_context *context = lesson->context;
+    bool ok = folder_remove(context->gathered) && folder_renew(lesson->parts_folder);
+    for (size_t i = 0; ok && i < options->training_count; i++) {
+        if (!run_command(lesson, i, failure))
+            return false;
+        /* Files of a kind that only the step knows pile up without weights. */
+        if (context->training->training != TRAINING_FILES)
+            ok = folder_move(context->gathered, add_part(lesson, options->trainings[i].weight));
+    }
+    if (ok && takes_outside_profile(lesson->engine, lesson->phase)) {
+        struct step_context import = *context;
+        import.profile = add_part(lesson, 1);
+        ok = materials_import_profile(&import, options->profile);
+    }
+    ok = ok && (!lesson->parts.count || weights_add_up(&lesson->parts, context));
+    /* The step may look at the programs that ran. */
+    ok = ok && engine_enter(lesson->engine, lesson->build) && context->training->trained(context);
+    if (ok && folder_remove(lesson->parts_folder) && folder_remove(context->gathered))
+        return true;
+    *failure = engine_failure(lesson->engine, FAILURE_CANDIDATE, NULL);
+    return false;
+}
+
+bool training_run(struct engine *engine, const struct phase *phase, const struct build *build,
+                  const struct step_context *context, struct slot *slot, struct failure *failure)
+{
+    struct lesson lesson = {engine, phase,
+                            build,  context,
+                            slot,   .parts_folder = path_join(engine->workspace.work, "parts")};
+    progress_begin("training %s", recipe_name(&phase->recipe));
+    bool ok = run_commands(&lesson, failure);
+    progress_end(ok ? NULL : "failed");
+    vec_free(&lesson.parts);
+    return ok;
+}

@@ -1,0 +1,178 @@
+/* Walks through a recipe's phases. A phase's key has the content of the materials before it, so
+ * recipes that start alike share their slots. */
+#include "engine/build.h"
+
+#include "base/folder.h"
+#include "base/path.h"
+#include "engine/training.h"
+
+struct walk {
+    struct engine *engine;
+    struct failure *failure;
+    struct materials materials;
+    struct build *build;          /* of the last PHASE_BUILD; NULL if it was not needed */
+    const struct build *surveyed; /* the first instrumented one, or NULL */
+    const char *counts;
+};
+
+static bool give_up(struct walk *walk, enum failure_kind kind)
+{
+    *walk->failure = engine_failure(walk->engine, kind, NULL);
+    return false;
+}
+
+/* Empties the slot, and gives it the materials so far. */
+static bool begin_materials(struct walk *walk, struct slot *slot)
+{
+    const char *folder = slot_file(slot, "materials"), *before = walk->materials.folder;
+    return (slot_empty(&walk->engine->workspace, slot) && folder_make(folder) &&
+            (!before || folder_copy(before, folder))) ||
+           give_up(walk, FAILURE_MACHINE);
+}
+
+static bool record_materials(struct walk *walk, struct slot *slot)
+{
+    struct key content = {0};
+    bool ok = key_add_content(&content, "file", slot_file(slot, "materials"));
+    record_add_fact(&slot->record, "materials", key_finish(&content));
+    return (ok && slot_record(slot)) || give_up(walk, FAILURE_MACHINE);
+}
+
+static void take_materials(struct walk *walk, const struct slot *slot)
+{
+    walk->materials =
+        (struct materials){slot_file(slot, "materials"), record_fact(&slot->record, "materials")};
+    for (size_t i = 0; i + 1 < slot->record.facts.count; i += 2)
+        if (text_equal(slot->record.facts.at[i], "warning"))
+            engine_warn(walk->engine, slot->record.facts.at[i + 1]);
+}
+
+static struct step_context context_in(const struct walk *walk, const struct phase *phase,
+                                      const struct slot *slot)
+{
+    struct step_context context = engine_recipe_context(walk->engine, &phase->recipe);
+    context.materials = slot_file(slot, "materials");
+    context.profile = path_join(context.materials, path_name(context.profile));
+    if (walk->surveyed)
+        context.survey = slot_file(walk->surveyed->slot, "place/bin/survey");
+    return context;
+}
+
+static bool prepare(struct walk *walk, const struct phase *phase)
+{
+    struct key key = phase_key(phase, &walk->materials);
+    key_add(&key, "survey", LIST(walk->surveyed ? walk->surveyed->slot->record.token : NULL));
+    struct slot *slot = slot_find(&walk->engine->workspace, phase_name(phase), &key);
+    if (!slot->record.token) {
+        struct step_context context = context_in(walk, phase, slot);
+        if (!begin_materials(walk, slot))
+            return false;
+        if (!phase->step->prepare(&context))
+            return give_up(walk, FAILURE_CANDIDATE);
+        if (!record_materials(walk, slot))
+            return false;
+    }
+    take_materials(walk, slot);
+    return true;
+}
+
+static bool train(struct walk *walk, const struct phase *phase)
+{
+    struct engine *engine = walk->engine;
+    struct key key = phase_key(phase, &walk->materials);
+    key_add(&key, "build", LIST(walk->build ? walk->build->slot->record.token : NULL));
+    if (!training_add_to_key(engine, phase, &key))
+        return give_up(walk, FAILURE_COMMAND);
+    struct slot *slot = slot_find(&engine->workspace, phase_name(phase), &key);
+    if (slot->failure) {
+        *walk->failure =
+            (struct failure){FAILURE_CANDIDATE,
+                             text_format("the training of %s failed", recipe_name(&phase->recipe)),
+                             slot->failure->log};
+        return fail("%s", walk->failure->text);
+    }
+    struct step_context context = context_in(walk, phase, slot);
+    context.training = phase->step;
+    if (!slot->record.token) {
+        if (!begin_materials(walk, slot))
+            return false;
+        if (!training_run(engine, phase, walk->build, &context, slot, walk->failure)) {
+            engine->training_failed = true;
+            slot_fail(slot, walk->failure);
+            return false;
+        }
+        if (!record_materials(walk, slot))
+            return false;
+    }
+    take_materials(walk, slot);
+    engine->trained |= engine->options.training_count > 0;
+    if (!walk->counts && phase->step->training == TRAINING_COUNTERS &&
+        phase->recipe.compiler.kind == COMPILER_CLANG)
+        walk->counts = context.profile;
+    return true;
+}
+
+static bool add_extra(struct walk *walk, const struct phase *phase, const char *extra)
+{
+    struct key key = phase_key(phase, &walk->materials);
+    if (!key_add_content(&key, "extra", extra))
+        return give_up(walk, FAILURE_MACHINE);
+    struct slot *slot = slot_find(&walk->engine->workspace, "extra", &key);
+    if (!slot->record.token) {
+        if (!begin_materials(walk, slot))
+            return false;
+        if (!folder_copy(extra, slot_file(slot, "materials")))
+            return give_up(walk, FAILURE_MACHINE);
+        if (!record_materials(walk, slot))
+            return false;
+    }
+    take_materials(walk, slot);
+    return true;
+}
+
+/* With no training to run, a step's build is of use only for its survey. */
+static bool needs_build(const struct engine *engine, const struct phase *phase)
+{
+    return !phase->step || engine->options.training_count || phase_surveyors(engine, phase).count;
+}
+
+static bool build(struct walk *walk, const struct phase *phase)
+{
+    walk->build = NULL;
+    if (phase->step && !training_is_possible(walk->engine, phase))
+        return give_up(walk, FAILURE_CANDIDATE);
+    if (!needs_build(walk->engine, phase))
+        return true;
+    walk->build = phase_build(walk->engine, phase, &walk->materials, walk->failure);
+    if (phase->step && phase->step->role == ROLE_PROFILE)
+        walk->surveyed = walk->build;
+    return walk->build != NULL;
+}
+
+const struct build *engine_build(struct engine *engine, const struct recipe *recipe,
+                                 const char *extra, struct failure *failure)
+{
+    static bool (*const perform[])(struct walk *, const struct phase *) = {
+        [PHASE_PREPARE] = prepare, [PHASE_BUILD] = build, [PHASE_TRAIN] = train};
+    struct walk walk = {.engine = engine, .failure = failure};
+    struct phases phases = recipe_phases(recipe);
+    for (const struct phase *phase = phases.at; phase < phases.at + phases.count; phase++) {
+        if (!phase->step && extra && !add_extra(&walk, phase, extra))
+            return NULL;
+        if (!perform[phase->kind](&walk, phase))
+            return NULL;
+    }
+    if (walk.build)
+        walk.build->counts = walk.counts;
+    return walk.build;
+}
+
+unsigned engine_builds_needed(const struct engine *engine, const struct recipe *recipe)
+{
+    struct phases phases = recipe_phases(recipe);
+    unsigned builds = 0;
+    for (const struct phase *phase = phases.at; phase < phases.at + phases.count; phase++)
+        builds += phase->kind == PHASE_BUILD && needs_build(engine, phase) &&
+                  !strings_has(&engine->builds_used, phase_name(phase));
+    return builds;
+}
