@@ -167,13 +167,18 @@ static bool record_build(const struct attempt *attempt, double saved)
     double cpu_seconds = process->user_seconds + process->system_seconds + saved;
     record_add_fact(&slot->record, "seconds", text_format("%f", process->wall_seconds));
     record_add_fact(&slot->record, "cpu-seconds", text_format("%f", cpu_seconds));
-    struct strings files = {0};
-    if (attempt->build->recipe.count &&
-        !engine_written_files(attempt->engine, attempt->build, &files))
+    struct strings made = {0};
+    if (!engine_written_files(attempt->engine, attempt->build, &made))
         return false;
-    struct strings bypassed = objects_bypassed(&files, &attempt->build->journal);
-    record_add_fact(&slot->record, "bypassed", strings_join(&bypassed, "\n"));
-    return phase_note_inputs(attempt->engine, slot, &attempt->seen) && slot_record(slot);
+    for (size_t i = 0; i < made.count; i++)
+        record_add_fact(&slot->record, "made", made.at[i]);
+    struct strings bypassed = {0};
+    if (attempt->build->recipe.count)
+        bypassed = objects_bypassed(&made, &attempt->build->journal);
+    for (size_t i = 0; i < bypassed.count; i++)
+        record_add_fact(&slot->record, "bypassed", bypassed.at[i]);
+    return phase_note_inputs(attempt->engine, slot, &attempt->seen) &&
+           slot_seal(&attempt->engine->workspace, slot) && slot_record(slot);
 }
 
 static struct slot *find_slot(const struct attempt *attempt)
@@ -218,7 +223,8 @@ static bool read_build(struct engine *engine, struct build *build)
     const struct slot *slot = build->slot;
     build->seconds = strtod(record_fact(&slot->record, "seconds"), NULL);
     build->cpu_seconds = strtod(record_fact(&slot->record, "cpu-seconds"), NULL);
-    build->bypassed = strings_split(record_fact(&slot->record, "bypassed"), "\n");
+    build->bypassed = record_facts(&slot->record, "bypassed");
+    build->made = record_facts(&slot->record, "made");
     if (build->bypassed.count)
         engine_warn(engine, bypass_warning(&build->bypassed, engine->workspace.paths.tree));
     if (build->recipe.count)

@@ -44,7 +44,9 @@ struct failure engine_command_failure(const struct engine *engine, const struct 
     fail_hint("all its output is in '%s'", process->log);
     if (strstr(command, "../"))
         fail_hint("it runs in '%s', so give outside files by their full path", process->folder);
-    return engine_failure(engine, FAILURE_CANDIDATE, process->log);
+    struct failure failure = engine_failure(engine, FAILURE_CANDIDATE, process->log);
+    failure.status = process->status;
+    return failure;
 }
 
 struct watch *phase_watch_begin(const struct engine *engine)
@@ -157,11 +159,15 @@ bool engine_watch_end(struct engine *engine, const struct build *build)
         uses_own_code(engine, build, &seen.read))
         return true;
     struct strings programs = {0};
-    for (size_t i = seen.run.count; i-- > 0 && programs.count < MOST_NAMED;)
-        if (path_is_file(seen.run.at[i]) && !path_same_file(seen.run.at[i], path_self()))
-            strings_add(&programs, text_format("'%s'", seen.run.at[i]));
+    for (size_t i = 0; i < seen.run.count && programs.count < MOST_NAMED; i++) {
+        const char *path = seen.run.at[i];
+        bool only_starts_it =
+            text_equal(path, "/bin/sh") || path_inside(path, path_folder(path_self()));
+        if (path_is_file(path) && !only_starts_it)
+            strings_add(&programs, text_format("'%s'", path));
+    }
     fail("the benchmark uses no program or library that the build made; it ran %s",
-         strings_join(&programs, ", "));
+         programs.count ? strings_join(&programs, ", ") : "only the shell");
     return fail_hint("every build would be timed against itself; start what was built, by a "
                      "relative path such as ./app");
 }

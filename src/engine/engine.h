@@ -25,7 +25,8 @@ struct build {
     const char *log;        /* of its build command */
     struct journal journal; /* empty for the baseline */
     double seconds;
-    double cpu_seconds;      /* with what the repository saved */
+    double cpu_seconds;  /* with what the repository saved */
+    struct strings made; /* the files that the build command wrote, sorted, as commands see them */
     struct strings bypassed; /* objects that it made without temper's launcher */
     const char *counts;      /* on disk: the first profile from clang's counters, or NULL */
     struct slot *slot;       /* the engine's own */

@@ -40,9 +40,9 @@ struct failure failure_classify(enum failure_kind kind, const char *log, const c
     if (process_interrupted()) {
         fail("interrupted");
         fail_hint("the same command goes on from the last finished stage");
-        return (struct failure){FAILURE_INTERRUPTED, "interrupted", NULL};
+        return (struct failure){FAILURE_INTERRUPTED, "interrupted", NULL, 0};
     }
-    struct failure failure = {kind, text_format("%s", failure_text()), log};
+    struct failure failure = {kind, text_format("%s", failure_text()), log, 0};
     if (disk_is_full(&failure, folder)) {
         fail_hint("the disk that holds '%s' is full; with more room, the same command goes on",
                   folder);

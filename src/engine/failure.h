@@ -15,6 +15,7 @@ struct failure {
     enum failure_kind kind;
     const char *text;
     const char *log; /* of the command that failed, or NULL */
+    int status;      /* its exit status; 0 if the cause was something else */
 };
 
 /* The recorded failure, as one of `kind`, unless temper was interrupted or the disk that holds

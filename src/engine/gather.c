@@ -1,6 +1,7 @@
 #include "engine/gather.h"
 
 #include "base/folder.h"
+#include "base/path.h"
 #include "collect/collect.h"
 #include "sample/step.h"
 
@@ -59,7 +60,7 @@ bool gather(struct process *process, const struct step_context *context, struct 
     const struct compiler *compiler = context->compiler;
     if (context->training->training == TRAINING_SAMPLES)
         return sample_train(
-            process, context->root,
+            process, path_folder(context->root), /* Builds may put programs beside the tree. */
             (struct sample_compiler){compiler->kind == COMPILER_GCC, (unsigned)compiler->major},
             context->gathered);
     if (context->training->training == TRAINING_COUNTERS && compiler->kind == COMPILER_CLANG)

@@ -76,12 +76,19 @@ void record_add_fact(struct work_record *record, const char *name, const char *v
     strings_extend(&record->facts, LIST(name, value));
 }
 
-const char *record_fact(const struct work_record *record, const char *name)
+struct strings record_facts(const struct work_record *record, const char *name)
 {
+    struct strings values = {0};
     for (size_t i = 0; i + 1 < record->facts.count; i += 2)
         if (text_equal(record->facts.at[i], name))
-            return record->facts.at[i + 1];
-    return NULL;
+            strings_add(&values, record->facts.at[i + 1]);
+    return values;
+}
+
+const char *record_fact(const struct work_record *record, const char *name)
+{
+    struct strings values = record_facts(record, name);
+    return values.count ? values.at[0] : NULL;
 }
 
 const char *record_new_token(void)

@@ -39,7 +39,8 @@ struct work_record {
  * never hold. */
 void record_add_input(struct work_record *record, const char *path, struct timespec started);
 void record_add_fact(struct work_record *record, const char *name, const char *value);
-/* NULL if there is none. */
+/* All the values of this name, and the first, or NULL. */
+struct strings record_facts(const struct work_record *record, const char *name);
 const char *record_fact(const struct work_record *record, const char *name);
 
 /* A token that no other result has. */

@@ -2,15 +2,19 @@
 
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "engine/isolation.h"
 #include "engine/mounts.h"
 #include "engine/result.h"
+#include "toolchain/fields.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* Marks a slot whose folders are in OUT. After a kill, they are lost. */
 static const char AWAY[] = "away";
+static const char CONTENTS[] = "contents";
 
 const char *slot_file(const struct slot *slot, const char *name)
 {
@@ -20,6 +24,95 @@ const char *slot_file(const struct slot *slot, const char *name)
 const char *slot_layer(const struct slot *slot, size_t area)
 {
     return slot_file(slot, area ? text_format("outside/%zu", area) : "place/tree");
+}
+
+static void hide_bookkeeping(void *unused, const FTSENT *found, struct entry *entry)
+{
+    (void)unused;
+    bool is_layer = text_matches(found->fts_name, LIST("place", "outside"));
+    if ((found->fts_level == 1 && !is_layer) || text_equal(entry->name, "/place/bin"))
+        entry->role = ENTRY_HIDDEN;
+}
+
+/* Calls `take` with each name in the slot's layers, and a stamp that tells whether it has changed.
+ */
+static bool each_content(const struct slot *slot,
+                         void (*take)(void *context, const char *name, const char *stamp),
+                         void *context)
+{
+    struct listing listing = {.root = slot->folder};
+    bool ok = listing_read(&listing, hide_bookkeeping, NULL);
+    for (size_t i = 0; ok && i < listing.entries.count; i++) {
+        const struct entry *entry = &listing.entries.at[i];
+        struct timespec time = S_ISREG(entry->mode) ? entry->modified : (struct timespec){0};
+        if (entry->role != ENTRY_HIDDEN || S_ISCHR(entry->mode))
+            take(context, entry->name,
+                 text_format("%o %jd.%ld", entry->mode & S_IFMT, (intmax_t)time.tv_sec,
+                             time.tv_nsec));
+    }
+    listing_free(&listing);
+    return ok;
+}
+
+static void add_content(void *records, const char *name, const char *stamp)
+{
+    fields_add(records, name, LIST(stamp));
+}
+
+bool slot_seal(struct workspace *workspace, const struct slot *slot)
+{
+    struct buffer records = {0};
+    bool ok = slot_enter(workspace, NULL) && each_content(slot, add_content, &records) &&
+              file_write(slot_file(slot, CONTENTS), records.bytes, records.size, OUTPUT_CACHED);
+    buffer_free(&records);
+    return ok;
+}
+
+struct comparison {
+    const struct slot *slot;
+    struct map sealed; /* from a name to its stamp */
+    size_t unchanged;
+};
+
+static void compare_content(void *context, const char *name, const char *stamp)
+{
+    struct comparison *comparison = context;
+    const union map_value *sealed = map_get(&comparison->sealed, name, strlen(name) + 1);
+    if (sealed)
+        comparison->unchanged += text_equal(sealed->pointer, stamp);
+    else
+        folder_remove(slot_file(comparison->slot, name + 1));
+}
+
+static bool restore_contents(const struct slot *slot)
+{
+    struct buffer records = {0};
+    struct strings record;
+    struct comparison comparison = {.slot = slot};
+    if (!path_exists(slot_file(slot, CONTENTS)))
+        return true;
+    bool ok = file_read(slot_file(slot, CONTENTS), &records);
+    for (size_t offset = 0; fields_next(&records, &offset, &record) && record.count == 2;)
+        map_put(&comparison.sealed, record.at[0], strlen(record.at[0]) + 1)->pointer =
+            (void *)record.at[1];
+    ok = ok && each_content(slot, compare_content, &comparison) &&
+         comparison.unchanged == comparison.sealed.count;
+    map_free(&comparison.sealed);
+    buffer_free(&records);
+    return ok;
+}
+
+static void resume(struct slot *slot)
+{
+    struct work_record record;
+    if (path_exists(slot_file(slot, AWAY)) ||
+        !record_find(slot_file(slot, "record"), slot->record.key, &record) ||
+        !restore_contents(slot))
+        return;
+    char *rest;
+    slot->record = record;
+    slot->started.tv_sec = strtoll(record_fact(&record, "started"), &rest, 10);
+    slot->started.tv_nsec = strtol(rest, NULL, 10);
 }
 
 struct slot *slot_find(struct workspace *workspace, const char *name, struct key *key)
@@ -34,12 +127,8 @@ struct slot *slot_find(struct workspace *workspace, const char *name, struct key
     *slot = (struct slot){.folder = folder, .record.key = hash};
     vec_push(&workspace->slots, slot);
     /* A record's inputs are as the user sees them. */
-    if (slot_enter(workspace, NULL) && !path_exists(slot_file(slot, AWAY)) &&
-        record_find(slot_file(slot, "record"), hash, &slot->record)) {
-        char *rest;
-        slot->started.tv_sec = strtoll(record_fact(&slot->record, "started"), &rest, 10);
-        slot->started.tv_nsec = strtol(rest, NULL, 10);
-    }
+    if (slot_enter(workspace, NULL))
+        resume(slot);
     return slot;
 }
 

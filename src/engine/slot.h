@@ -1,6 +1,7 @@
 /* Each phase has a slot, a folder of OUT/work/phases:
  *
  *     record       see record.h; it is written last
+ *     contents     what the build left: see slot_seal()
  *     materials/   what a step has made
  *     place/       what a build's commands see at OUT: tree/, bin/, and anything made beside them
  *     outside/N/   what they have written to area N of the project
@@ -37,6 +38,9 @@ bool slot_host(struct workspace *workspace, struct process *process, bool compil
 void slot_close_views(struct slot *slot);
 /* Notes that the phase has failed, so that this run does not try it again. */
 void slot_fail(struct slot *slot, const struct failure *failure);
+/* Notes what the slot holds now. A later run removes what commands have added since, and does not
+ * use the slot if they have changed any of it. */
+bool slot_seal(struct workspace *workspace, const struct slot *slot);
 /* Writes the record. */
 bool slot_record(struct slot *slot);
 

@@ -42,9 +42,9 @@ static void take_materials(struct walk *walk, const struct slot *slot)
 {
     walk->materials =
         (struct materials){slot_file(slot, "materials"), record_fact(&slot->record, "materials")};
-    for (size_t i = 0; i + 1 < slot->record.facts.count; i += 2)
-        if (text_equal(slot->record.facts.at[i], "warning"))
-            engine_warn(walk->engine, slot->record.facts.at[i + 1]);
+    struct strings warnings = record_facts(&slot->record, "warning");
+    for (size_t i = 0; i < warnings.count; i++)
+        engine_warn(walk->engine, warnings.at[i]);
 }
 
 static struct step_context context_in(const struct walk *walk, const struct phase *phase,
@@ -88,7 +88,7 @@ static bool train(struct walk *walk, const struct phase *phase)
         *walk->failure =
             (struct failure){FAILURE_CANDIDATE,
                              text_format("the training of %s failed", recipe_name(&phase->recipe)),
-                             slot->failure->log};
+                             slot->failure->log, 0};
         return fail("%s", walk->failure->text);
     }
     struct step_context context = context_in(walk, phase, slot);

@@ -1,6 +1,7 @@
 #include "engine/weights.h"
 
 #include "base/folder.h"
+#include "collect/gathered.h"
 #include "profile/merge.h"
 #include "profile/read.h"
 #include "profile/write.h"
@@ -54,7 +55,7 @@ static bool sum_gcov(const struct merge_input *inputs, size_t count,
                      const struct step_context *context)
 {
     for (size_t i = 0; i < count; i++)
-        if (!gcov_add_folder(context->gathered, inputs[i].path, inputs[i].weight))
+        if (!gathered_add(context->gathered, inputs[i].path, inputs[i].weight))
             return false;
     return true;
 }
