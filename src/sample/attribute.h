@@ -5,7 +5,7 @@
 #include "sample/program.h"
 
 struct attribution {
-    bool for_gcc;    /* no discriminators, and functions go by their symbols */
+    bool for_gcc;    /* functions go by their symbols */
     bool sum_copies; /* add up the copies that unrolling and the like made of an instruction */
 };
 

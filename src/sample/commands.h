@@ -10,6 +10,7 @@ enum sample_encoding { SAMPLE_EXTBINARY, SAMPLE_BINARY, SAMPLE_TEXT, SAMPLE_GCOV
 struct sample_format {
     enum sample_encoding encoding;
     unsigned llvm;     /* --for-llvm: leave out what that release cannot read; 0 for any */
+    unsigned gcc;      /* --for-gcc; 0 follows the profile */
     bool compress;     /* --compress-all-sections */
     bool md5;          /* --use-md5 */
     bool split_layout; /* --split-layout */

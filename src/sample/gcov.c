@@ -9,6 +9,13 @@
  *     string      for GCC 12 and later, a length in bytes and that many, with the NUL;
  *                 in older files and for LLVM, a length in words and padded bytes
  *
+ * Version 3, for GCC 16, adds a summary before the NAMES tag, a table of source files before the
+ * names, the number of a file after each name, a time stamp after each head, and an empty table
+ * of modules at the end. temper names no files, so that a profile fits a build in any folder.
+ *
+ *     summary     tag, counter total, max, max head, counts, functions, N,
+ *                 N x {cutoff, counter least count, counter counts}
+ *
  * Totals are not stored: a function's is the sum of its lines and inlinees.
  */
 #include "base/bytes.h"
@@ -17,14 +24,18 @@
 
 #include <inttypes.h>
 
+#define TAG_SUMMARY 0xa8000000u
 #define TAG_NAMES 0xaa000000u
 #define TAG_FUNCTIONS 0xac000000u
+#define TAG_MODULES 0xae000000u
 enum { MAGIC = 0x67636461, VERSION_GCC = 2, VERSION_LLVM = 0x3430372a, CALL_TARGET = 7 };
+enum { VERSION_SUMMARISED = 3, GCC_WITH_SUMMARY = 16, CUTOFF_BYTES = 20, NO_FILE = -1 };
 
 struct parser {
     struct sample_reader *reader;
     struct cursor cursor;
     name_vec names;
+    bool summarised; /* it is of version 3 */
 };
 
 static bool complete(const struct parser *parser)
@@ -39,12 +50,31 @@ static bool read_tag(struct parser *parser, uint32_t wanted)
     return complete(parser) && (tag == wanted || fail("expected tag %#x, found %#x", wanted, tag));
 }
 
+/* A summary is computed afresh wherever one is needed. */
+static bool skip_summary(struct parser *parser)
+{
+    uint32_t tag = cursor_u32(&parser->cursor);
+    cursor_take(&parser->cursor, 5, sizeof(uint64_t));
+    cursor_take(&parser->cursor, cursor_u64(&parser->cursor), CUTOFF_BYTES);
+    return complete(parser) &&
+           (tag == TAG_SUMMARY || fail("expected a summary, found tag %#x", tag));
+}
+
+static void skip_files(struct cursor *cursor)
+{
+    for (uint32_t count = cursor_u32(cursor); count && !cursor->overrun; count--)
+        cursor_take(cursor, cursor_u32(cursor), 1);
+}
+
 static bool read_names(struct parser *parser, size_t length_unit)
 {
     parser->names.count = 0;
+    if (parser->summarised)
+        skip_files(&parser->cursor);
     for (uint32_t count = cursor_u32(&parser->cursor); count; count--) {
         size_t length = cursor_u32(&parser->cursor);
         const char *text = (const char *)cursor_take(&parser->cursor, length, length_unit);
+        cursor_take(&parser->cursor, parser->summarised, sizeof(uint32_t));
         if (!complete(parser))
             return false;
         vec_push(&parser->names,
@@ -116,13 +146,15 @@ static bool read_functions(struct parser *parser)
 {
     for (uint32_t count = cursor_u32(&parser->cursor); count; count--) {
         uint64_t head = cursor_u64(&parser->cursor);
+        cursor_take(&parser->cursor, parser->summarised, sizeof(uint64_t));
         struct sample_function *function = read_function(parser, 0);
         if (!function)
             return false;
-        /* A function with aliases is listed once for each, with the same lines. */
+        /* A function with aliases is listed once for each, with the same lines. In version 3, a
+         * repeated name is that of another file's function. */
         struct sample_function *earlier = reader_find(parser->reader, function->name);
         function->head = head;
-        if (earlier && earlier->total)
+        if (earlier && earlier->total && !parser->summarised)
             earlier->head = count_add(earlier->head, head);
         else
             reader_add(parser->reader, function);
@@ -138,16 +170,18 @@ bool gcov_recognised(const uint8_t *bytes, size_t size)
 bool gcov_parse(struct sample_reader *reader, const uint8_t *bytes, size_t size)
 {
     uint32_t version = load32(bytes + 4);
-    if (version != VERSION_LLVM && version != 1 && version != VERSION_GCC)
-        return fail("the gcov encoding has version %#x, temper reads 1, 2 and %#x", version,
+    if (version != VERSION_LLVM && (version < 1 || version > VERSION_SUMMARISED))
+        return fail("the gcov encoding has version %#x, temper reads 1 to 3 and %#x", version,
                     VERSION_LLVM);
-    struct parser parser = {reader, {bytes + 12, bytes + size, false}, {0}};
-    if (!read_tag(&parser, TAG_NAMES))
+    struct parser parser = {
+        reader, {bytes + 12, bytes + size, false}, {0}, version == VERSION_SUMMARISED};
+    reader->traits.gcc = parser.summarised ? GCC_WITH_SUMMARY : 0;
+    if ((parser.summarised && !skip_summary(&parser)) || !read_tag(&parser, TAG_NAMES))
         return false;
     /* autofdo 0.19 marks its files as version 2, but counts their strings in words. */
     struct cursor names = parser.cursor;
-    bool ok = version == VERSION_GCC && read_names(&parser, 1);
-    if (!ok) {
+    bool ok = (version == VERSION_GCC || parser.summarised) && read_names(&parser, 1);
+    if (!ok && !parser.summarised) {
         parser.cursor = names;
         ok = read_names(&parser, 4);
     }
@@ -204,22 +238,53 @@ static void put_string(struct printer *out, const char *text, size_t length, boo
     print_bytes(out, "\0\0\0", size - length);
 }
 
-bool gcov_write(struct printer *out, struct sample_profile *profile,
-                const struct sample_format *format)
+static void put_summary(struct printer *out, const struct sample_profile *profile)
 {
-    print_u32(out, MAGIC);
-    print_u32(out, format->llvm ? VERSION_LLVM : VERSION_GCC);
-    print_u32(out, 0);
+    struct sample_summary summary = sample_summarise(profile);
+    const struct summary *figures = &summary.figures;
+    const uint64_t counters[] = {figures->total,  figures->max_count, figures->max_first,
+                                 figures->blocks, figures->functions, SUMMARY_CUTOFFS};
+    print_u32(out, TAG_SUMMARY);
+    for (size_t i = 0; i < COUNT(counters); i++)
+        print_u64(out, counters[i]);
+    for (size_t i = 0; i < SUMMARY_CUTOFFS; i++) {
+        print_u32(out, summary.cutoffs[i].cutoff);
+        print_u64(out, summary.cutoffs[i].least_count);
+        print_u64(out, summary.cutoffs[i].blocks);
+    }
+}
 
-    /* No reader uses a section's length. GCC takes name 0 for "none", so that one stays empty. */
+/* No reader uses a section's length. GCC takes name 0 for "none", so that one stays empty. */
+static void put_names(struct printer *out, struct sample_profile *profile, uint32_t version)
+{
     name_vec names = number_names(profile, false);
     print_u32(out, TAG_NAMES);
     print_u32(out, 0);
+    if (version == VERSION_SUMMARISED)
+        print_u32(out, 0);
     print_u32(out, names.count + 1);
-    put_string(out, "", 0, format->llvm);
-    for (size_t i = 0; i < names.count; i++)
-        put_string(out, names.at[i]->text, names.at[i]->length, format->llvm);
+    for (size_t i = 0; i <= names.count; i++) {
+        const struct sample_name *name = i ? names.at[i - 1] : &(struct sample_name){.text = ""};
+        put_string(out, name->text, name->length, version == VERSION_LLVM);
+        if (version == VERSION_SUMMARISED)
+            print_u32(out, (uint32_t)NO_FILE);
+    }
     vec_free(&names);
+}
+
+bool gcov_write(struct printer *out, struct sample_profile *profile,
+                const struct sample_format *format)
+{
+    unsigned gcc = format->gcc ? format->gcc : profile->traits.gcc;
+    uint32_t version = gcc >= GCC_WITH_SUMMARY ? VERSION_SUMMARISED : VERSION_GCC;
+    if (format->llvm)
+        version = VERSION_LLVM;
+    print_u32(out, MAGIC);
+    print_u32(out, version);
+    print_u32(out, 0);
+    if (version == VERSION_SUMMARISED)
+        put_summary(out, profile);
+    put_names(out, profile, version);
 
     print_u32(out, TAG_FUNCTIONS);
     print_u32(out, 0);
@@ -228,8 +293,14 @@ bool gcov_write(struct printer *out, struct sample_profile *profile,
     bool ok = true;
     for (size_t i = 0; ok && i < profile->functions.count; i++) {
         print_u64(out, profile->functions.at[i]->head);
+        if (version == VERSION_SUMMARISED)
+            print_u64(out, 0);
         ok = put_function(&writer, profile->functions.at[i]);
     }
     vec_free(&writer.scratch);
+    if (version == VERSION_SUMMARISED) {
+        print_u32(out, TAG_MODULES);
+        print_u64(out, 0); /* the length and the number */
+    }
     return ok;
 }

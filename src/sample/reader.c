@@ -108,6 +108,8 @@ void reader_deliver(struct sample_reader *reader, uint64_t weight, const char *p
     profile->traits.probes |= reader->traits.probes;
     profile->traits.preinlined |= reader->traits.preinlined;
     profile->traits.flow_sensitive |= reader->traits.flow_sensitive;
+    if (reader->traits.gcc > profile->traits.gcc)
+        profile->traits.gcc = reader->traits.gcc;
     profile->traits.partial |= reader->traits.partial;
 }
 

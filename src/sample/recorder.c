@@ -31,15 +31,20 @@ struct recorder {
     struct buffer wrapped; /* a record that the buffer's end splits */
 };
 
+/* The only event with which Zen 3 records branches (BRS), and roughly how often it happens. */
+enum { AMD_TAKEN_BRANCHES = 0xc4, TAKEN_BRANCHES_PER_SECOND = 800000000 };
+
 /* Best first. */
 static const struct source {
     uint32_t type, config;
     bool branches;
+    bool fixed_period; /* the kernel cannot hold it to a rate */
 } sources[] = {
-    {PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS, true},
-    {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, true},
-    {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, false},
-    {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, false},
+    {PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS, true, false},
+    {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, true, false},
+    {PERF_TYPE_RAW, AMD_TAKEN_BRANCHES, true, true},
+    {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, false, false},
+    {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, false, false},
 };
 
 static long kernel_setting(const char *name, long absent)
@@ -55,12 +60,15 @@ static long kernel_setting(const char *name, long absent)
 static struct perf_event_attr describe(const struct source *source, uint64_t rate)
 {
     uint64_t most = kernel_setting("perf_event_max_sample_rate", DEFAULT_SAMPLE_RATE);
+    rate = rate < most ? rate : most;
+    /* An odd period keeps out of step with more loops. */
+    uint64_t period = TAKEN_BRANCHES_PER_SECOND / (rate ? rate : 1) | 1;
     return (struct perf_event_attr){
         .size = sizeof(struct perf_event_attr),
         .type = source->type,
         .config = source->config,
-        .freq = 1,
-        .sample_freq = rate < most ? rate : most,
+        .freq = !source->fixed_period,
+        .sample_freq = source->fixed_period ? period : rate, /* shares its place with the period */
         .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD |
                        (source->branches ? PERF_SAMPLE_BRANCH_STACK
                                          : PERF_SAMPLE_STACK_USER | PERF_SAMPLE_CALLCHAIN),

@@ -78,6 +78,7 @@ struct sample_traits {
     bool preinlined;     /* attributes say what to inline */
     bool flow_sensitive; /* discriminators have bits from the code generator's passes */
     bool partial;        /* a function's absence does not make it cold */
+    unsigned gcc;        /* the major version that it is meant for, or 0 */
 };
 
 /* Zeroed means empty. For one thread at a time. */

@@ -1,5 +1,6 @@
 /* Attribution through DWARF. A function's entry and the inlined calls below it paint their scopes
  * onto its instructions; the line table then gives each instruction's place in its scope. */
+#include "base/text.h"
 #include "profile/sort.h"
 #include "sample/attribute.h"
 #include "sample/line_table.h"
@@ -7,6 +8,10 @@
 #include <dwarf.h>
 
 enum { CALL_DISCRIMINATOR = 0x2136 }; /* DW_AT_GNU_discriminator, which dwarf.h lacks */
+
+/* The releases from which gcc looks counts up by discriminator, and packs a factor and a copy's
+ * number into it. */
+enum { GCC_WITH_DISCRIMINATORS = 13, GCC_WITH_COPY_NUMBERS = 16 };
 
 /* A function, or one inlined call of a function. */
 struct scope {
@@ -33,6 +38,7 @@ struct walker {
     struct attribution how;
     Dwarf_Addr bias;
     struct line_table lines; /* of the unit in hand */
+    unsigned gcc;            /* the major version that compiled it, or 0 */
 
     /* Of one function. Scope 0 is none. */
     struct arena arena;
@@ -52,14 +58,26 @@ static uint32_t take_component(uint32_t *packed)
     return bits & 1 ? 0 : (bits >> 1 & 0x1f) | (wide ? bits >> 2 & 0xfe0 : 0);
 }
 
-/* Leaves the duplication factor next in `discriminator`. */
-static uint64_t place_in(const struct walker *walker, const struct scope *scope, int line,
-                         uint32_t *discriminator)
+struct discriminator {
+    uint32_t base;   /* what the compiler looks a count up by */
+    uint32_t factor; /* how many runs of the source one of the instruction stands for; 0 is 1 */
+};
+
+static struct discriminator decode(const struct walker *walker, uint32_t packed)
 {
+    if (walker->gcc >= GCC_WITH_COPY_NUMBERS)
+        return (struct discriminator){packed & 0xff, packed >> 8 & 0x7f};
+    if (walker->gcc >= GCC_WITH_DISCRIMINATORS)
+        return (struct discriminator){packed & 0xffff, 0};
     if (walker->how.for_gcc)
-        *discriminator = 0;
-    return sample_place((line - (uint32_t)scope->first_line) & 0xffff,
-                        take_component(discriminator));
+        return (struct discriminator){0, 0};
+    uint32_t base = take_component(&packed);
+    return (struct discriminator){base, take_component(&packed)};
+}
+
+static uint64_t place_in(const struct scope *scope, int line, struct discriminator discriminator)
+{
+    return sample_place((line - (uint32_t)scope->first_line) & 0xffff, discriminator.base);
 }
 
 static uint32_t number_of(Dwarf_Die *entry, unsigned name)
@@ -161,9 +179,8 @@ static void paint_inlinees(struct walker *walker, Dwarf_Die *parent, uint32_t sc
             paint_inlinees(walker, &entry, scope, depth + 1);
         if (tag != DW_TAG_inlined_subroutine)
             continue;
-        uint32_t discriminator = number_of(&entry, CALL_DISCRIMINATOR);
-        uint64_t place = place_in(walker, walker->scopes.at[scope],
-                                  number_of(&entry, DW_AT_call_line), &discriminator);
+        uint64_t place = place_in(walker->scopes.at[scope], number_of(&entry, DW_AT_call_line),
+                                  decode(walker, number_of(&entry, CALL_DISCRIMINATOR)));
         uint32_t inner = open_scope(walker, &entry, linkage_name(&entry), scope, place);
         paint(walker, &entry, inner);
         if (inner)
@@ -181,9 +198,9 @@ static void mark_instruction(struct walker *walker, const struct routine *routin
     function->total = count_add(function->total, instruction->count * instruction->size);
     if (!row->line)
         return;
-    uint32_t discriminator = row->discriminator;
-    uint64_t place = place_in(walker, scope, row->line, &discriminator);
-    uint32_t factor = take_component(&discriminator);
+    struct discriminator discriminator = decode(walker, row->discriminator);
+    uint64_t place = place_in(scope, row->line, discriminator);
+    uint32_t factor = discriminator.factor;
     const struct mark *last =
         walker->marks.count ? &walker->marks.at[walker->marks.count - 1] : NULL;
     /* Most code never ran, and one mark is enough to say so. */
@@ -225,7 +242,7 @@ static void add_lines(struct walker *walker)
     size_t count = walker->marks.count;
     vec_reserve(&walker->order, count);
     struct keyed *order = walker->order.at;
-    /* place_in() leaves 16 bits of a line and 12 of a discriminator. */
+    /* place_in() leaves 16 bits of a line and 16 of a discriminator. */
     for (size_t i = 0; i < count; i++) {
         const struct mark *mark = &walker->marks.at[i];
         uint32_t place = place_line(mark->place) << 16 | place_discriminator(mark->place);
@@ -309,6 +326,16 @@ static void find_functions(struct walker *walker, Dwarf_Die *parent, size_t dept
     } while (dwarf_siblingof(&entry, &entry) == 0);
 }
 
+/* gcc signs a unit "GNU C17 13.2.0 ...". */
+static unsigned gcc_of(Dwarf_Die *unit)
+{
+    Dwarf_Attribute attribute;
+    const char *producer = dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute));
+    const char *language = producer ? text_after(producer, "GNU ") : NULL;
+    const char *version = language ? strchr(language, ' ') : NULL;
+    return version ? (unsigned)strtoul(version, NULL, 10) : 0;
+}
+
 bool attribute_to_lines(struct program *program, struct attribution how,
                         struct sample_profile *profile)
 {
@@ -323,7 +350,11 @@ bool attribute_to_lines(struct program *program, struct attribution how,
         if (!next_routine(&(struct span){.walker = &walker, .entry = &top}))
             continue;
         line_table_open(&walker.lines, &top);
-        find_functions(&walker, type == DW_UT_skeleton && split.addr ? &split : &top, 0);
+        Dwarf_Die *entries = type == DW_UT_skeleton && split.addr ? &split : &top;
+        walker.gcc = gcc_of(entries);
+        if (walker.gcc > profile->traits.gcc)
+            profile->traits.gcc = walker.gcc;
+        find_functions(&walker, entries, 0);
     }
     vec_free(&walker.scopes);
     vec_free(&walker.marks);

@@ -84,6 +84,10 @@ refused() {
     sed -E 's/^([^ ].*):[0-9]+$/\1:5/' a.txt >in.txt
     temper merge --sample --gcc in.txt -o gcc.afdo
     diff <(as_text in.txt) <(as_text gcc.afdo)
+    temper merge --sample --gcc --for-gcc 16 in.txt -o 16.afdo
+    temper merge --sample --gcc 16.afdo -o again.afdo
+    equals "$(od -An -td4 -j4 -N4 again.afdo | xargs)" 3
+    diff <(as_text in.txt) <(as_text again.afdo)
     temper merge --sample --gcc --for-llvm 22 in.txt -o llvm.afdo
     llvm-profdata-22 merge --sample --text llvm.afdo -o - | diff <(as_text in.txt) -
     refused "only --extbinary and --text can hold pseudo-probes" --gcc probes.txt

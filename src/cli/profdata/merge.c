@@ -37,6 +37,8 @@ static const struct option options[] = {
     {"binary", NULL, "write the indexed or the plain binary encoding", NULL},
     {"extbinary", NULL, "write the indexed or the extensible encoding (default)", NULL},
     {"gcc", NULL, "write a sample profile for gcc's -fauto-profile", NULL},
+    {"for-gcc", "N", "sample: write what gcc N reads (default: as the inputs, else 12 to 15)",
+     NULL},
     {"dump-input-file-list", NULL, "print the inputs and their weights, and stop", NULL},
 
     {"debug-info", "FILE", "the debug info that describes the profiles' functions", NULL},
@@ -100,6 +102,7 @@ static bool merge_samples(const struct args *args, const struct merge_inputs *in
         .output = output_path(args),
         .format.encoding = encoding(args),
         .format.llvm = args_llvm(args),
+        .format.gcc = (unsigned)args_count(args, "for-gcc", 0),
         .format.compress = args_flag(args, "compress-all-sections"),
         .format.md5 = args_flag(args, "use-md5"),
         .format.split_layout = args_flag(args, "split-layout"),
