@@ -7,7 +7,7 @@
 
 enum { VERSION_HIDDEN = 0x8000 };
 
-/* Linkers, start files and compilers add these as they see fit. No C name has a dot. */
+/* Linkers, start files and compilers add these as they see fit. */
 static const char *const incidental[] = {
     "_init",
     "_fini",
@@ -30,7 +30,6 @@ static const char *const incidental[] = {
     "__libc_csu_*",
     "__executable_start",
     "_DYNAMIC",
-    "*.*",
     "__dso_handle",
     "__TMC_END__",
     "__clang_call_terminate",
@@ -116,10 +115,12 @@ static void read_version_names(struct reading *reading, const GElf_Shdr *header,
     GElf_Verdaux name;
     for (size_t offset = 0; offset < data->d_size && gelf_getverdef(data, (int)offset, &version);
          offset += version.vd_next) {
-        if (!(version.vd_flags & VER_FLG_BASE) &&
-            gelf_getverdaux(data, (int)(offset + version.vd_aux), &name))
-            table_put(&reading->version_names, version.vd_ndx)->pointer =
-                string_at(reading, header->sh_link, name.vda_name);
+        bool named = gelf_getverdaux(data, (int)(offset + version.vd_aux), &name);
+        if (named && !(version.vd_flags & VER_FLG_BASE)) {
+            const char *text = keep(reading, string_at(reading, header->sh_link, name.vda_name));
+            table_put(&reading->version_names, version.vd_ndx)->pointer = text;
+            vec_push(&reading->linked->versions, text);
+        }
         if (!version.vd_next)
             break;
     }
@@ -178,12 +179,21 @@ static const char *label_for(const struct reading *reading, int index, const cha
     const char *version = table_get(&reading->version_names, number & ~VERSION_HIDDEN).pointer;
     if (!version)
         return name;
-    if (text_equal(version, name))
+    if (text_equal(version, name)) {
+        reading->linked->has_version_symbols = true;
         return NULL;
+    }
     char *label =
         arena_alloc(&reading->linked->arena, strlen(name) + strlen(version) + sizeof "@@");
     stpcpy(stpcpy(stpcpy(label, name), number & VERSION_HIDDEN ? "@" : "@@"), version);
     return label;
+}
+
+static bool is_incidental(const GElf_Sym *symbol, const char *name)
+{
+    if (symbol->st_shndx != SHN_ABS && strchr(name, '.')) /* No C name has one. */
+        return true;
+    return !text_starts(name, "_Z") && text_matches(name, incidental);
 }
 
 static void read_exports(struct reading *reading, const GElf_Shdr *header, Elf_Data *data)
@@ -197,7 +207,7 @@ static void read_exports(struct reading *reading, const GElf_Shdr *header, Elf_D
         bool is_tls = GELF_ST_TYPE(symbol.st_info) == STT_TLS;
         if (!is_tls && table_get(&reading->copies, symbol.st_value).number)
             continue;
-        if (!text_starts(name, "_Z") ? text_matches(name, incidental) : strchr(name, '.') != NULL)
+        if (is_incidental(&symbol, name))
             continue;
         struct export export = {
             .name = keep(reading, name),
@@ -308,6 +318,7 @@ void linked_read(const char *path, struct linked *linked)
 void linked_free(struct linked *linked)
 {
     vec_free(&linked->needed);
+    vec_free(&linked->versions);
     vec_free(&linked->exports);
     vec_free(&linked->sections);
     map_free(&linked->by_label);

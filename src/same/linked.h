@@ -44,6 +44,8 @@ struct linked {
     enum linked_kind kind;
     const char *soname, *run_path; /* "" if it has none */
     VEC(const char *) needed;
+    VEC(const char *) versions; /* that it defines */
+    bool has_version_symbols;   /* one for each of those, as GNU ld adds */
     bool marks[MARKS];
     /* Without what linkers define by themselves, and a program's copies of libraries' data. */
     VEC(struct export) exports;

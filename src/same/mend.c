@@ -6,6 +6,7 @@
 #include "same/scan.h"
 #include "toolchain/hook.h"
 
+#include <elf.h>
 #include <sys/mman.h>
 
 static const char FORMAT[] = "temper-interface 1";
@@ -153,6 +154,15 @@ static bool take_line(void *context, const char *line, size_t length)
 static struct wishes of_link;
 static bool linked_again;
 
+/* A path by which the linker can read the text, which this frees. */
+static const char *hand_over(struct buffer *text)
+{
+    int file = memfd_create("mend", 0);
+    write_all(file, text->bytes, text->size);
+    buffer_free(text);
+    return text_format("/proc/self/fd/%d", file);
+}
+
 /* Asking for a symbol keeps LTO from dropping or hiding it. One that is not there is no error. */
 static void keep_exports(struct hook_call *call)
 {
@@ -169,11 +179,8 @@ static void keep_exports(struct hook_call *call)
         buffer_printf(&options,
                       cmdline->shared ? "--undefined=%s\n" : "--export-dynamic-symbol=%s\n",
                       of_link.exports.at[i]);
-    int file = memfd_create("exports", 0);
-    if (write_all(file, options.bytes, options.size))
-        strings_add(cmdline->shared ? &call->stage->link_library : &call->stage->link_dynamic,
-                    text_format("-Wl,@/proc/self/fd/%d", file));
-    buffer_free(&options);
+    strings_add(cmdline->shared ? &call->stage->link_library : &call->stage->link_dynamic,
+                text_format("-Wl,@%s", hand_over(&options)));
 }
 
 /* The word of the command that names a shared library, or NULL. */
@@ -208,9 +215,29 @@ static bool lacks_mark(const struct linked *linked, enum mark mark)
     return mark != MARK_NOW || linked->needed.count;
 }
 
+/* GNU ld defines a symbol for each version and lld does not. Debian's symbols files list them. */
+static void add_version_symbols(const struct linked *linked, struct strings *flags)
+{
+    struct buffer source = {0};
+    for (size_t i = 0; i < linked->versions.count; i++) {
+        const char *name = text_format("\"%1$s@@%1$s\"", linked->versions.at[i]);
+        buffer_printf(&source, ".globl %1$s\n.type %1$s, %%object\n.set %1$s, 0\n", name);
+    }
+    /* A file keeps its marks only if each of its objects has them. */
+    bool arm = linked->marks[MARK_BTI] || linked->marks[MARK_PAC];
+    if (arm || linked->marks[MARK_IBT] || linked->marks[MARK_SHSTK])
+        buffer_printf(&source,
+                      ".section .note.gnu.property, \"a\"\n.p2align 3\n.long 4, 16, %d\n"
+                      ".asciz \"GNU\"\n.long %u, 4, 3, 0\n",
+                      NT_GNU_PROPERTY_TYPE_0,
+                      arm ? GNU_PROPERTY_AARCH64_FEATURE_1_AND : GNU_PROPERTY_X86_FEATURE_1_AND);
+    buffer_add_text(&source, ".section .note.GNU-stack, \"\", %progbits\n");
+    strings_extend(flags, LIST("-g0", "-x", "assembler", hand_over(&source), "-x", "none"));
+}
+
 static enum hook_result restore(struct hook_call *call)
 {
-    if (!of_link.fit || linked_again)
+    if (linked_again)
         return HOOK_DONE;
     struct strings *flags = &call->stage->link;
     size_t before = flags->count;
@@ -225,6 +252,8 @@ static enum hook_result restore(struct hook_call *call)
         if (word && !needs_stem(&linked, of_link.needed.at[i]))
             strings_extend(flags, LIST("-Wl,--push-state,--no-as-needed", word, "-Wl,--pop-state"));
     }
+    if (call->cmdline->shared && linked.versions.count && !linked.has_version_symbols)
+        add_version_symbols(&linked, flags);
     linked_free(&linked);
     linked_again = flags->count > before;
     return linked_again ? HOOK_LINK_AGAIN : HOOK_DONE;
