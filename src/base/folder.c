@@ -111,13 +111,15 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-bool folder_files(const char *path, struct strings *files)
+static bool list_files(const char *path, bool only_readable, struct strings *files)
 {
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
                          by_name);
     bool ok = walk || fail("cannot list '%s': %m", path);
     for (FTSENT *entry; ok && (entry = fts_read(walk));) {
         struct stat target;
+        if (only_readable && entry->fts_errno == EACCES && entry->fts_level != FTS_ROOTLEVEL)
+            continue;
         if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR)
             ok = fail("cannot list '%s': %s", entry->fts_path, strerror(entry->fts_errno));
         else if (entry->fts_info == FTS_F ||
@@ -128,4 +130,14 @@ bool folder_files(const char *path, struct strings *files)
     if (walk)
         fts_close(walk);
     return ok;
+}
+
+bool folder_files(const char *path, struct strings *files)
+{
+    return list_files(path, false, files);
+}
+
+bool folder_readable_files(const char *path, struct strings *files)
+{
+    return list_files(path, true, files);
 }

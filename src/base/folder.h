@@ -29,3 +29,5 @@ bool folder_move(const char *from, const char *to);
 /* Appends the path of every regular file below `path`, in sorted order. Links to files count;
  * links to folders are not followed. */
 bool folder_files(const char *path, struct strings *files);
+/* The same for a project's tree: folders in it that are closed to the user are passed over. */
+bool folder_readable_files(const char *path, struct strings *files);

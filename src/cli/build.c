@@ -1,6 +1,6 @@
 #include "base/path.h"
 #include "cli/args.h"
-#include "recipe/in_place.h"
+#include "engine/in_place.h"
 
 static int run(const struct args *args)
 {
@@ -17,6 +17,8 @@ static int run(const struct args *args)
     };
     if (args_value(args, "parsed"))
         options.parsed = path_absolute(args_value(args, "parsed"));
+    if (args_value(args, "learned"))
+        options.learned = path_absolute(args_required(args, "learned"));
     int modes =
         (options.instrument || options.profile) + options.for_sampling + (options.recipe != NULL);
     if (modes != 1 && (modes || !options.parsed || options.steps || options.min_match > 0))
@@ -46,7 +48,7 @@ const struct command build_command = {
         "PATH redirected. To train elsewhere, build with --instrument or --for-sampling,\n"
         "run the program under 'temper collect' or 'temper sample', and build again with\n"
         "--profile. --instrument with --profile builds for the second training that the\n"
-        "steps cs and bolt need. State is kept in .temper/.",
+        "steps callsite, cs and bolt need. State is kept in .temper/.",
     .example = "temper build --recipe temper-out/recipe --min-match 90 -- make -j2",
     .options =
         (const struct option[]){
@@ -61,6 +63,8 @@ const struct command build_command = {
             {"compiler", "CC", "the compiler to use (default: the newest clang)", NULL},
             {"steps", "LIST", "the steps, such as pgo,thin (default: only the profile)", NULL},
             {"parsed", "DIR", "share parsed sources between stages; alone, build as typed", NULL},
+            {"learned", "DIR",
+             "keep the plans of callsite and lipo here, for stages in fresh trees", NULL},
             {0},
         },
     .wraps_command = true,

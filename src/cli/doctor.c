@@ -1,4 +1,7 @@
+#include "base/folder.h"
+#include "base/path.h"
 #include "cli/args.h"
+#include "engine/isolation.h"
 #include "recipe/step.h"
 #include "sample/step.h"
 
@@ -42,6 +45,20 @@ static void print_compiler(const struct compiler *compiler, bool is_default)
     putchar('\n');
 }
 
+/* The output folder is usually on the project's file system, so that is tried where it can be. */
+static void print_isolation(void)
+{
+    char name[] = ".temper-XXXXXX";
+    const char *scratch = mkdtemp(name) ? path_real(name) : folder_make_temporary();
+    const char *project = path_real(".");
+    if (scratch && project && isolation_is_possible(project, scratch))
+        puts("isolation: each build gets a mount namespace with overlays\n");
+    else
+        printf("isolation: each build gets a copy of the project, because %s\n\n", failure_text());
+    if (scratch)
+        folder_remove(scratch);
+}
+
 static int run(const struct args *args)
 {
     if (args->operands.count)
@@ -53,6 +70,7 @@ static int run(const struct args *args)
         puts("clang is missing (packages clang-22, lld-22, llvm-22, libclang-rt-22-dev)\n");
     if (!compilers.count || compilers.at[compilers.count - 1].kind != COMPILER_GCC)
         puts("gcc is missing (packages gcc, g++)\n");
+    print_isolation();
     puts("steps:");
     for (const struct step *const *step = steps; *step; step++)
         printf("  %-18s%s%s\n",
@@ -67,7 +85,8 @@ const struct command doctor_command = {
     .usage = "",
     .description =
         "Lists the compilers and tools on this machine, the steps that each allows, and\n"
-        "the Debian package that brings what is missing. Fails if there is no compiler.",
+        "the Debian package that brings what is missing. Says how builds are isolated.\n"
+        "Fails if there is no compiler.",
     .example = "temper doctor",
     .run = run,
 };

@@ -2,56 +2,38 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/input.h"
 #include "base/path.h"
-#include "base/settings.h"
 #include "distro/tools.h"
+#include "engine/failure.h"
+#include "engine/record.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/statvfs.h>
-#include <time.h>
 #include <unistd.h>
-#include <xxhash.h>
 
-enum { FULL_DISK_BYTES = 1 << 20, LOG_TAIL_BYTES = 32 << 10 };
 static const double CHORE_SECONDS = 0.25;
-
-static const struct settings_format state_format = {"temper-job", 1,
-                                                    LIST("key", "build", "failure", "token"), NULL};
-
-static const char *state_value(const struct settings *state, const char *key)
-{
-    const struct setting *setting = settings_find(state, key);
-    return setting ? setting->value : NULL;
-}
 
 bool job_open(struct job *job, const struct workspace *workspace, const char *stage,
               const char *label, const char *const *inputs)
 {
-    const char *text = shell_command(inputs);
+    struct work_key key = {0};
+    work_key_add(&key, "inputs", inputs);
     *job = (struct job){
         .workspace = workspace,
         .stage = stage,
         .label = label,
         .folder = text_format("%s/%s/%s", workspace->folder, stage, label),
         .log = text_format("%s/logs/%s-%s.log", workspace->folder, stage, label),
-        .key = text_format("%016" PRIx64, XXH3_64bits(text, strlen(text))),
+        .key = work_key_finish(&key),
     };
-    const char *path = path_join(job->folder, "state"), *key;
-    struct settings state;
-    if (!path_exists(path))
-        return not_interrupted();
-    if (!settings_read(path, &state_format, &state))
-        return fail_hint("remove '%s' to do that part again", job->folder);
-    if ((key = state_value(&state, "key")) && text_equal(key, job->key) &&
-        !(workspace->retry && state_value(&state, "failure"))) {
-        job->build = state_value(&state, "build");
-        job->failure = state_value(&state, "failure");
-        job->token = state_value(&state, "token");
+    struct work_record record;
+    if (record_find(path_join(job->folder, "state"), job->key, &record) &&
+        !(workspace->retry && record_fact(&record, "failure"))) {
+        job->build = record_fact(&record, "build");
+        job->failure = record_fact(&record, "failure");
+        job->token = record.token;
     }
     return not_interrupted();
 }
@@ -77,57 +59,27 @@ bool job_save(const struct job *job)
 {
     if (job->workspace->dry)
         return true;
-    const char *values[] = {job->key, job->build, job->failure, job->token};
-    struct buffer text = {0};
-    buffer_printf(&text, "%s %u\n", state_format.name, state_format.version);
-    for (size_t i = 0; i < COUNT(values); i++)
-        if (values[i])
-            buffer_printf(&text, "%s %s\n", state_format.once[i],
-                          text_replace(values[i], "\n", " "));
-    bool ok = file_write(path_join(job->folder, "state"), text.bytes, text.size, OUTPUT_SYNCED);
-    buffer_free(&text);
-    return ok;
+    struct work_record record = {.key = job->key, .token = job->token};
+    if (job->build)
+        record_add_fact(&record, "build", job->build);
+    if (job->failure)
+        record_add_fact(&record, "failure", job->failure);
+    return record_write(&record, path_join(job->folder, "state"));
 }
 
 bool job_finish(struct job *job)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    job->token = text_format("%lld.%09ld", (long long)now.tv_sec, now.tv_nsec);
+    job->token = record_new_token();
     return job_save(job);
-}
-
-static bool log_ends_with_error(const struct job *job, int error)
-{
-    struct input log = {0};
-    if (!path_is_file(job->log) || !input_open(&log, job->log))
-        return false;
-    size_t tail = log.size < LOG_TAIL_BYTES ? log.size : LOG_TAIL_BYTES;
-    const char *text = strerror(error);
-    bool found = memmem(log.bytes + log.size - tail, tail, text, strlen(text));
-    input_close(&log);
-    return found;
-}
-
-/* A build that fails may delete enough to leave room, and a log on a full disk may lack the error.
- * Returns the errno, or 0. */
-static int lack_of_space(const struct job *job)
-{
-    struct statvfs disk;
-    if (statvfs(job->workspace->folder, &disk) == 0 && disk.f_blocks &&
-        disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES)
-        return ENOSPC;
-    for (const int *error = (const int[]){ENOSPC, EDQUOT, 0}; *error; error++)
-        if (strstr(failure_text(), strerror(*error)) || log_ends_with_error(job, *error))
-            return *error;
-    return 0;
 }
 
 bool job_is_to_blame(const struct job *job)
 {
-    int error = lack_of_space(job);
-    return not_interrupted() && (!error || fail("%s; see '%s'", strerror(error), job->log) ||
-                                 fail_hint("make room, and the same command goes on from here"));
+    struct failure failure = failure_classify(FAILURE_CANDIDATE, job->log, job->workspace->folder);
+    if (failure.kind != FAILURE_MACHINE)
+        return not_interrupted();
+    fail("%s, or in the quota; see '%s'", strerror(ENOSPC), job->log);
+    return fail_hint("make room, and the same command goes on from here");
 }
 
 bool job_give_up(struct job *job)

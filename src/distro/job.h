@@ -1,5 +1,5 @@
 /* A run is a chain of jobs, such as one package's build in one stage. Each has a folder,
- * OUT/STAGE/LABEL, whose file `state` holds a hash of the job's inputs and how far it has come. A
+ * OUT/STAGE/LABEL, whose file `state` is the record (see engine/record.h) of how far it has come. A
  * later run takes up a job with the same inputs, and starts any other afresh.
  *
  * A job changes files and runs commands only through these functions. In a dry run they change

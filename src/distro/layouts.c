@@ -5,7 +5,7 @@
 #include "base/input.h"
 #include "base/path.h"
 #include "distro/builder.h"
-#include "recipe/in_place.h"
+#include "engine/in_place.h"
 #include "recipe/steps/bolt/rewrite.h"
 
 #include <signal.h>

@@ -11,6 +11,23 @@ static bool is_layout(const struct step *step)
     return step && step->training == TRAINING_FILES;
 }
 
+/* Each stage has a fresh tree, so what steps plan from the first one's survey is kept elsewhere. */
+static const char *const *with_learned_folder(const struct run *run, const struct source *source,
+                                              const char *const *wrapper)
+{
+    bool plans = false;
+    for (size_t i = 0; i < run->plan.recipe.count; i++)
+        plans |= run->plan.recipe.steps[i].step->survey != NULL;
+    if (!plans)
+        return wrapper;
+    struct strings command = {0};
+    strings_extend(&command,
+                   LIST(wrapper[0], wrapper[1], "--learned",
+                        text_format("%s/learned/%s", run->workspace.folder, source->label)));
+    strings_extend(&command, wrapper + 2);
+    return command.at;
+}
+
 static struct build toolchain_build(const struct run *run, const struct toolchain_stage *stage,
                                     const struct source *source)
 {
@@ -27,7 +44,8 @@ static struct build toolchain_build(const struct run *run, const struct toolchai
         build.conditional = stage->training ? INSTRUMENTED_CONDITIONAL : OPTIMIZED_CONDITIONAL;
         build.profile = profile;
     } else {
-        build.wrapper = plan_temper_build(&run->plan, path_self(), stage->training, profile).at;
+        build.wrapper = with_learned_folder(
+            run, source, plan_temper_build(&run->plan, path_self(), stage->training, profile).at);
         build.with_clang = true;
         /* strip would damage what BOLT has instrumented. */
         build.unstripped = build.hands_tree_on = is_layout(stage->training);

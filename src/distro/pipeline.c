@@ -93,6 +93,8 @@ static bool train(const struct run *run, const struct step *step, struct summary
         !review(run, &training, &summary->merged.tokens))
         return false;
     vec_push(&summary->trainings, training);
+    if (step->retrains_profile) /* Its counts replace those before. */
+        summary->merged.profile = NULL;
     return step->training != TRAINING_COUNTERS || merge(run, &training, &summary->merged);
 }
 

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "base/units.h"
 #include "distro/tools.h"
+#include "recipe/phases.h"
 
 #include <string.h>
 
@@ -200,7 +201,8 @@ bool plan_uses_temper_build(const struct plan *plan)
 
 static bool check_step(struct plan *plan, const struct step *step)
 {
-    if (step->training == TRAINING_SAMPLES || step->retrains_profile)
+    if (step->training == TRAINING_SAMPLES ||
+        (step->role != ROLE_PROFILE && step == phases_first_trained(&plan->recipe)))
         return fail("a plan cannot use the step '%s'", step->name);
     bool second = step->training != TRAINING_NONE && step->role != ROLE_PROFILE;
     if (second && plan->copr)
@@ -211,8 +213,6 @@ static bool check_step(struct plan *plan, const struct step *step)
             return fail("the step '%s' cannot reach '%s', which has its own conditionals",
                         step->name, plan->toolchain.at[i].name) ||
                    fail_hint("add conditionals=no to its line, to build it with 'temper build'");
-    if (step->training != TRAINING_NONE)
-        vec_push(&plan->trainings, step);
     return true;
 }
 
@@ -223,6 +223,10 @@ static bool check_steps(struct plan *plan)
     for (size_t i = 0; i < plan->recipe.count; i++)
         if (!check_step(plan, plan->recipe.steps[i].step))
             return false;
+    struct phases phases = recipe_phases(&plan->recipe);
+    for (size_t i = 0; i < phases.count; i++)
+        if (phases.at[i].kind == PHASE_TRAIN)
+            vec_push(&plan->trainings, phases.at[i].step);
     return true;
 }
 

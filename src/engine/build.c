@@ -18,7 +18,7 @@ struct attempt {
     const struct materials *materials;
     struct build *build;
     struct process process;
-    struct watch_result seen;
+    struct trace_result seen;
 };
 
 const char *phase_name(const struct phase *phase)
@@ -33,13 +33,14 @@ const char *phase_name(const struct phase *phase)
     return name;
 }
 
-struct key phase_key(const struct phase *phase, const struct materials *materials)
+struct work_key phase_key(const struct phase *phase, const struct materials *materials)
 {
     const struct compiler *compiler = &phase->recipe.compiler;
-    struct key key = {0};
-    key_add(&key, "phase", LIST(phase_name(phase), phase->step ? phase->step->name : NULL));
-    key_add(&key, "compiler", phase->recipe.count ? LIST(compiler->cc, compiler->version) : NULL);
-    key_add(&key, "materials", LIST(materials->digest));
+    struct work_key key = {0};
+    work_key_add(&key, "phase", LIST(phase_name(phase), phase->step ? phase->step->name : NULL));
+    work_key_add(&key, "compiler",
+                 phase->recipe.count ? LIST(compiler->cc, compiler->version) : NULL);
+    work_key_add(&key, "materials", LIST(materials->digest));
     return key;
 }
 
@@ -109,13 +110,13 @@ static bool run_command(struct attempt *attempt, struct failure *failure)
     }
     process->deadline = engine->deadline;
     process->env = LIST("CCACHE_DISABLE=1"); /* The baseline's cost is that of a whole build. */
-    struct watch *watch = phase_watch_begin(engine);
-    if (watch)
-        watch_attach(watch, process);
+    struct trace *trace = phase_trace_begin(engine);
+    if (trace)
+        trace_attach(trace, process);
     engine->builds_made++;
     bool built = staged ? intercept_build(workspace->bin, &stage, process, &build->journal)
                         : process_run(process);
-    if (!phase_watch_end(engine, watch, "build", built, &attempt->seen))
+    if (!phase_trace_end(engine, trace, "build", built, &attempt->seen))
         *failure = engine_failure(engine, FAILURE_COMMAND, NULL);
     else if (process->status)
         *failure = engine_command_failure(engine, process, "build");
@@ -183,10 +184,10 @@ static bool record_build(const struct attempt *attempt, double saved)
 
 static struct slot *find_slot(const struct attempt *attempt)
 {
-    struct key key = phase_key(attempt->phase, attempt->materials);
+    struct work_key key = phase_key(attempt->phase, attempt->materials);
     struct recipe surveyors = phase_surveyors(attempt->engine, attempt->phase);
-    key_add(&key, "survey", LIST(recipe_name(&surveyors)));
-    key_add(
+    work_key_add(&key, "survey", LIST(recipe_name(&surveyors)));
+    work_key_add(
         &key, "facts",
         LIST(attempt->engine->traits.threads ? "threads" : "", attempt->engine->workspace.repo));
     return slot_find(&attempt->engine->workspace, attempt->build->name, &key);

@@ -13,7 +13,7 @@ struct materials {
 /* "build-clang-22-pgo-thin", "instrument-...", "prepare-..." or "train-...". */
 const char *phase_name(const struct phase *phase);
 /* Starts a phase's key. */
-struct key phase_key(const struct phase *phase, const struct materials *materials);
+struct work_key phase_key(const struct phase *phase, const struct materials *materials);
 
 /* The steps that want a survey of this phase's build. */
 struct recipe phase_surveyors(const struct engine *engine, const struct phase *phase);

@@ -27,12 +27,12 @@ bool engine_command(struct engine *engine, const struct build *build, enum comma
     if (redirected)
         process->env = intercept_environment(workspace->bin).at;
     if (kind == COMMAND_COMPILES && workspace->obstacle && !engine->guard)
-        engine->guard = phase_watch_begin(engine);
-    struct watch *watch = engine->watch              ? engine->watch
+        engine->guard = phase_trace_begin(engine);
+    struct trace *trace = engine->trace              ? engine->trace
                           : kind == COMMAND_COMPILES ? engine->guard
                                                      : NULL;
-    if (watch)
-        watch_attach(watch, process);
+    if (trace)
+        trace_attach(trace, process);
     return slot_enter(workspace, build->slot) && slot_host(workspace, process, redirected);
 }
 
@@ -49,16 +49,16 @@ struct failure engine_command_failure(const struct engine *engine, const struct 
     return failure;
 }
 
-struct watch *phase_watch_begin(const struct engine *engine)
+struct trace *phase_trace_begin(const struct engine *engine)
 {
     const struct workspace *workspace = &engine->workspace;
-    return workspace->watches ? watch_begin(workspace->obstacle ? &workspace->fence : NULL) : NULL;
+    return workspace->traces ? trace_begin(workspace->obstacle ? &workspace->fence : NULL) : NULL;
 }
 
-bool phase_watch_end(const struct engine *engine, struct watch *watch, const char *role,
-                     bool succeeded, struct watch_result *seen)
+bool phase_trace_end(const struct engine *engine, struct trace *trace, const char *role,
+                     bool succeeded, struct trace_result *seen)
 {
-    *seen = watch ? watch_end(watch) : (struct watch_result){0};
+    *seen = trace ? trace_end(trace) : (struct trace_result){0};
     /* "git status" would like to refresh the index, and does without. */
     if (!seen->refused || (succeeded && text_ends(seen->refused, "/index.lock")))
         return true;
@@ -103,7 +103,7 @@ static void add_name(struct map *names, const char *name)
     map_put(names, name, strlen(name));
 }
 
-bool phase_note_inputs(struct engine *engine, struct slot *slot, const struct watch_result *seen)
+bool phase_note_inputs(struct engine *engine, struct slot *slot, const struct trace_result *seen)
 {
     struct strings used = {0}, inputs = {0};
     struct map passed = {0}; /* outputs, their folders, and the inputs so far */
@@ -131,7 +131,7 @@ bool phase_note_inputs(struct engine *engine, struct slot *slot, const struct wa
 
 void engine_watch_begin(struct engine *engine)
 {
-    engine->watch = phase_watch_begin(engine);
+    engine->trace = phase_trace_begin(engine);
 }
 
 static bool uses_own_code(const struct engine *engine, const struct build *build,
@@ -150,10 +150,10 @@ static bool uses_own_code(const struct engine *engine, const struct build *build
 
 bool engine_watch_end(struct engine *engine, const struct build *build)
 {
-    struct watch_result seen;
-    struct watch *watch = engine->watch;
-    engine->watch = NULL;
-    if (!phase_watch_end(engine, watch, "benchmark", true, &seen) || !engine_enter(engine, build))
+    struct trace_result seen;
+    struct trace *trace = engine->trace;
+    engine->trace = NULL;
+    if (!phase_trace_end(engine, trace, "benchmark", true, &seen) || !engine_enter(engine, build))
         return false;
     if (!seen.complete || uses_own_code(engine, build, &seen.run) ||
         uses_own_code(engine, build, &seen.read))

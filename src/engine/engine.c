@@ -19,10 +19,10 @@ struct engine *engine_open(const struct engine_options *options)
 void engine_close(struct engine *engine)
 {
     struct saved_failure failure = failure_save();
-    if (engine->watch)
-        watch_end(engine->watch);
+    if (engine->trace)
+        trace_end(engine->trace);
     if (engine->guard)
-        watch_end(engine->guard);
+        trace_end(engine->guard);
     workspace_release(&engine->workspace, engine->published);
     failure_restore(failure);
 }

@@ -8,7 +8,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { TAIL_BYTES = 32 << 10, TAIL_LINES = 20, NEARLY_FULL_BYTES = 256 << 10 };
+enum { TAIL_BYTES = 32 << 10, TAIL_LINES = 20, NEARLY_FULL_BYTES = 1 << 20 };
 
 static const char *log_tail(const char *path)
 {

@@ -49,7 +49,7 @@ static struct strings all_commands(const struct engine_options *options)
     return commands;
 }
 
-/* Neither a user namespace nor a watch lets a program gain rights. */
+/* Neither a user namespace nor a trace lets a program gain rights. */
 static bool needs_other_rights(const struct strings *commands)
 {
     for (size_t i = 0; geteuid() != 0 && i < commands->count; i++) {
@@ -99,7 +99,7 @@ static bool prepare_copies(struct workspace *workspace, const struct strings *co
     for (size_t i = 0; i < commands->count; i++)
         if (!check_command(workspace, commands->at[i]))
             return false;
-    if (workspace->watches)
+    if (workspace->traces)
         return true;
     if (project->configured.count)
         return isolation_refuse(
@@ -126,7 +126,7 @@ bool isolation_begin(struct workspace *workspace, const struct engine_options *o
         fail("a command needs the rights of another user");
         return prepare_copies(workspace, &commands);
     }
-    workspace->watches = watch_is_possible();
+    workspace->traces = trace_is_possible();
     if (!can_overlay_all(workspace))
         return prepare_copies(workspace, &commands);
     workspace->home_view = mounts_begin();

@@ -11,7 +11,7 @@
  * a folder that is made and removed. The failure says why not. */
 bool isolation_is_possible(const char *project, const char *scratch);
 
-/* Sets the workspace's `obstacle`, `watches`, `fence` and `home_view`. Without views, fails if a
+/* Sets the workspace's `obstacle`, `traces`, `fence` and `home_view`. Without views, fails if a
  * command could not be kept from the project. */
 bool isolation_begin(struct workspace *workspace, const struct engine_options *options);
 

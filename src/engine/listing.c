@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/threads.h"
+#include "engine/record.h"
 #include "toolchain/intercept.h"
 
 #include <errno.h>
@@ -84,6 +85,19 @@ void listing_free(struct listing *listing)
 {
     vec_free(&listing->entries);
     arena_free(&listing->names);
+}
+
+bool files_since(const char *stored, const char *seen, struct timespec since, struct strings *files)
+{
+    struct listing listing = {.root = stored};
+    bool ok = listing_read(&listing, NULL, NULL);
+    for (size_t i = 0; i < listing.entries.count; i++) {
+        const struct entry *entry = &listing.entries.at[i];
+        if (S_ISREG(entry->mode) && !time_is_before(entry->modified, since))
+            strings_add(files, text_format("%s%s", seen, entry->name));
+    }
+    listing_free(&listing);
+    return ok;
 }
 
 static bool copy_content(int in, int out, off_t size)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <fts.h>
 #include <stdbool.h>
@@ -40,6 +41,10 @@ bool listing_read(struct listing *listing,
                   void (*judge)(void *context, const FTSENT *found, struct entry *entry),
                   void *context);
 void listing_free(struct listing *listing);
+/* Appends the regular files below `stored` that were written from `since` on, as paths below
+ * `seen`. */
+bool files_since(const char *stored, const char *seen, struct timespec since,
+                 struct strings *files);
 
 /* Copies the entries that are not hidden into `to`, with modes, times and holes, and by reflink
  * where the file system can. Folders may be there already. A file that cannot be read becomes an

@@ -17,27 +17,27 @@ static const char *hash_text(const struct buffer *bytes)
     return text_format("%016" PRIx64, XXH3_64bits(bytes->bytes, bytes->size));
 }
 
-void key_add(struct key *key, const char *tag, const char *const *values)
+void work_key_add(struct work_key *key, const char *tag, const char *const *values)
 {
     fields_add(&key->parts, tag, values);
 }
 
-bool key_add_content(struct key *key, const char *tag, const char *path)
+bool work_key_add_content(struct work_key *key, const char *tag, const char *path)
 {
     struct strings files = {0};
     bool ok = folder_files(path, &files);
     for (size_t i = 0; ok && i < files.count; i++) {
         struct buffer content = {0};
         ok = file_read(files.at[i], &content);
-        key_add(key, tag, LIST(hash_text(&content), path_inside(files.at[i], path)));
+        work_key_add(key, tag, LIST(hash_text(&content), path_inside(files.at[i], path)));
         buffer_free(&content);
     }
     return ok;
 }
 
-const char *key_finish(struct key *key)
+const char *work_key_finish(struct work_key *key)
 {
-    key_add(key, FORMAT, NULL);
+    work_key_add(key, FORMAT, NULL);
     const char *hash = hash_text(&key->parts);
     buffer_free(&key->parts);
     return hash;

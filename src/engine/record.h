@@ -9,16 +9,16 @@
 
 /* All that decides some work's result and is known ahead. Zeroed means empty. Each part has a tag
  * and a length, so different inputs cannot run together. */
-struct key {
+struct work_key {
     struct buffer parts;
 };
 
 /* `values` is NULL-ended, or NULL. */
-void key_add(struct key *key, const char *tag, const char *const *values);
+void work_key_add(struct work_key *key, const char *tag, const char *const *values);
 /* Adds the content of a file, or the names and contents of the files below a folder. */
-bool key_add_content(struct key *key, const char *tag, const char *path);
+bool work_key_add_content(struct work_key *key, const char *tag, const char *path);
 /* Frees the key, and returns its hash. */
-const char *key_finish(struct key *key);
+const char *work_key_finish(struct work_key *key);
 
 /* Differs whenever the file has been written or replaced, has appeared or is gone. */
 const char *file_stamp(const char *path);

@@ -115,10 +115,10 @@ static void resume(struct slot *slot)
     slot->started.tv_nsec = strtol(rest, NULL, 10);
 }
 
-struct slot *slot_find(struct workspace *workspace, const char *name, struct key *key)
+struct slot *slot_find(struct workspace *workspace, const char *name, struct work_key *key)
 {
-    key_add(key, "common", LIST(workspace->key));
-    const char *hash = key_finish(key);
+    work_key_add(key, "common", LIST(workspace->key));
+    const char *hash = work_key_finish(key);
     const char *folder = text_format("%s/phases/%.200s-%s", workspace->work, name, hash);
     for (size_t i = 0; i < workspace->slots.count; i++)
         if (text_equal(workspace->slots.at[i]->folder, folder))
@@ -274,20 +274,6 @@ const char *slot_stored_path(const struct workspace *workspace, const struct slo
                      path_inside(path, project->areas.at[area].listing.root));
 }
 
-static bool add_files(const char *stored, const char *seen, struct timespec since,
-                      struct strings *files)
-{
-    struct listing listing = {.root = stored};
-    bool ok = listing_read(&listing, NULL, NULL);
-    for (size_t i = 0; i < listing.entries.count; i++) {
-        const struct entry *entry = &listing.entries.at[i];
-        if (S_ISREG(entry->mode) && !time_is_before(entry->modified, since))
-            strings_add(files, text_format("%s%s", seen, entry->name));
-    }
-    listing_free(&listing);
-    return ok;
-}
-
 bool slot_files(const struct workspace *workspace, const struct slot *slot, struct timespec since,
                 struct strings *files)
 {
@@ -298,10 +284,10 @@ bool slot_files(const struct workspace *workspace, const struct slot *slot, stru
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++)
         if (!text_equal(names.at[i], "bin") && !strings_has(&workspace->residents, names.at[i]))
-            ok = add_files(path_join(place, names.at[i]), path_join(project->out, names.at[i]),
-                           since, files);
+            ok = files_since(path_join(place, names.at[i]), path_join(project->out, names.at[i]),
+                             since, files);
     for (size_t i = 1; ok && !workspace->obstacle && i < project->areas.count; i++)
-        ok = add_files(slot_layer(slot, i), project->areas.at[i].listing.root, since, files);
+        ok = files_since(slot_layer(slot, i), project->areas.at[i].listing.root, since, files);
     strings_sort(files);
     return ok;
 }

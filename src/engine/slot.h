@@ -25,7 +25,7 @@ struct slot {
 };
 
 /* The slot of the phase with this name and key, which this frees. */
-struct slot *slot_find(struct workspace *workspace, const char *name, struct key *key);
+struct slot *slot_find(struct workspace *workspace, const char *name, struct work_key *key);
 const char *slot_file(const struct slot *slot, const char *name);
 bool slot_empty(struct workspace *workspace, struct slot *slot);
 /* Empties the slot, and enters it with the project's files and an empty bin. */

@@ -16,8 +16,8 @@ struct engine {
     bool training_failed;
     bool published;
 
-    struct watch *watch; /* between engine_watch_begin() and engine_watch_end() */
-    struct watch *guard; /* without isolation, the fence for other commands that compile */
+    struct trace *trace; /* between engine_watch_begin() and engine_watch_end() */
+    struct trace *guard; /* without isolation, the fence for other commands that compile */
 };
 
 void engine_warn(struct engine *engine, const char *text);
@@ -26,12 +26,12 @@ struct failure engine_failure(const struct engine *engine, enum failure_kind kin
 /* The context of a recipe's steps, in whichever build is entered. */
 struct step_context engine_recipe_context(const struct engine *engine, const struct recipe *recipe);
 
-/* A watch with the workspace's fence, if it has one. NULL where commands cannot be watched. */
-struct watch *phase_watch_begin(const struct engine *engine);
-/* Ends such a watch, which may be NULL, of commands that ran in the entered slot. Fails if the
+/* A trace with the workspace's fence, if it has one. NULL where commands cannot be traced. */
+struct trace *phase_trace_begin(const struct engine *engine);
+/* Ends such a trace, which may be NULL, of commands that ran in the entered slot. Fails if the
  * fence stopped the `role` command, which then succeeded or not. */
-bool phase_watch_end(const struct engine *engine, struct watch *watch, const char *role,
-                     bool succeeded, struct watch_result *seen);
+bool phase_trace_end(const struct engine *engine, struct trace *trace, const char *role,
+                     bool succeeded, struct trace_result *seen);
 /* Adds to the slot's record the files that its key does not cover, of those that were seen in the
  * entered slot, and leaves that. */
-bool phase_note_inputs(struct engine *engine, struct slot *slot, const struct watch_result *seen);
+bool phase_note_inputs(struct engine *engine, struct slot *slot, const struct trace_result *seen);

@@ -25,15 +25,16 @@ bool training_is_possible(const struct engine *engine, const struct phase *phase
     return fail("the step '%s' needs a training command", phase->step->name);
 }
 
-bool training_add_to_key(const struct engine *engine, const struct phase *phase, struct key *key)
+bool training_add_to_key(const struct engine *engine, const struct phase *phase,
+                         struct work_key *key)
 {
     const struct engine_options *options = &engine->options;
     for (size_t i = 0; i < options->training_count; i++)
-        key_add(
+        work_key_add(
             key, "training",
             LIST(options->trainings[i].command, text_format("%a", options->trainings[i].weight)));
     return !takes_outside_profile(engine, phase) ||
-           key_add_content(key, "profile", options->profile);
+           work_key_add_content(key, "profile", options->profile);
 }
 
 struct lesson {
@@ -63,12 +64,12 @@ static bool run_command(struct lesson *lesson, size_t index, struct failure *fai
     strings_add(&env, "GCOV_PREFIX");
     process.env = env.at;
     process.deadline = engine->deadline;
-    struct watch_result seen;
-    struct watch *watch = phase_watch_begin(engine);
-    if (watch)
-        watch_attach(watch, &process);
+    struct trace_result seen;
+    struct trace *trace = phase_trace_begin(engine);
+    if (trace)
+        trace_attach(trace, &process);
     bool gathered = gather(&process, lesson->context, &warnings);
-    bool stayed_in = phase_watch_end(engine, watch, "training", gathered, &seen);
+    bool stayed_in = phase_trace_end(engine, trace, "training", gathered, &seen);
     for (size_t i = 0; i < warnings.count; i++)
         record_add_fact(&lesson->slot->record, "warning", warnings.at[i]);
     if (stayed_in && gathered && phase_note_inputs(engine, lesson->slot, &seen))

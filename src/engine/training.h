@@ -6,7 +6,8 @@
 
 /* Fails, saying why, if the step has nothing to learn from. */
 bool training_is_possible(const struct engine *engine, const struct phase *phase);
-bool training_add_to_key(const struct engine *engine, const struct phase *phase, struct key *key);
+bool training_add_to_key(const struct engine *engine, const struct phase *phase,
+                         struct work_key *key);
 
 /* Runs the commands in `build`, and has the step take the sum into the context's materials. Adds
  * their inputs, and facts named "warning", to the slot's record. */

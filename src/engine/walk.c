@@ -32,9 +32,9 @@ static bool begin_materials(struct walk *walk, struct slot *slot)
 
 static bool record_materials(struct walk *walk, struct slot *slot)
 {
-    struct key content = {0};
-    bool ok = key_add_content(&content, "file", slot_file(slot, "materials"));
-    record_add_fact(&slot->record, "materials", key_finish(&content));
+    struct work_key content = {0};
+    bool ok = work_key_add_content(&content, "file", slot_file(slot, "materials"));
+    record_add_fact(&slot->record, "materials", work_key_finish(&content));
     return (ok && slot_record(slot)) || give_up(walk, FAILURE_MACHINE);
 }
 
@@ -60,8 +60,8 @@ static struct step_context context_in(const struct walk *walk, const struct phas
 
 static bool prepare(struct walk *walk, const struct phase *phase)
 {
-    struct key key = phase_key(phase, &walk->materials);
-    key_add(&key, "survey", LIST(walk->surveyed ? walk->surveyed->slot->record.token : NULL));
+    struct work_key key = phase_key(phase, &walk->materials);
+    work_key_add(&key, "survey", LIST(walk->surveyed ? walk->surveyed->slot->record.token : NULL));
     struct slot *slot = slot_find(&walk->engine->workspace, phase_name(phase), &key);
     if (!slot->record.token) {
         struct step_context context = context_in(walk, phase, slot);
@@ -79,8 +79,8 @@ static bool prepare(struct walk *walk, const struct phase *phase)
 static bool train(struct walk *walk, const struct phase *phase)
 {
     struct engine *engine = walk->engine;
-    struct key key = phase_key(phase, &walk->materials);
-    key_add(&key, "build", LIST(walk->build ? walk->build->slot->record.token : NULL));
+    struct work_key key = phase_key(phase, &walk->materials);
+    work_key_add(&key, "build", LIST(walk->build ? walk->build->slot->record.token : NULL));
     if (!training_add_to_key(engine, phase, &key))
         return give_up(walk, FAILURE_COMMAND);
     struct slot *slot = slot_find(&engine->workspace, phase_name(phase), &key);
@@ -114,8 +114,8 @@ static bool train(struct walk *walk, const struct phase *phase)
 
 static bool add_extra(struct walk *walk, const struct phase *phase, const char *extra)
 {
-    struct key key = phase_key(phase, &walk->materials);
-    if (!key_add_content(&key, "extra", extra))
+    struct work_key key = phase_key(phase, &walk->materials);
+    if (!work_key_add_content(&key, "extra", extra))
         return give_up(walk, FAILURE_MACHINE);
     struct slot *slot = slot_find(&walk->engine->workspace, "extra", &key);
     if (!slot->record.token) {

@@ -46,7 +46,7 @@ static bool claim(struct workspace *workspace, const struct engine_options *opti
 }
 
 /* All of it counts, since a makefile can read any variable; but for what describes a terminal. */
-static void add_environment(struct key *key)
+static void add_environment(struct work_key *key)
 {
     struct strings variables = {0};
     for (char **variable = environ; *variable; variable++)
@@ -56,24 +56,24 @@ static void add_environment(struct key *key)
                                "DBUS_*", "GNOME_TERMINAL_*")))
             strings_add(&variables, *variable);
     strings_sort(&variables);
-    key_add(key, "environment", variables.at);
+    work_key_add(key, "environment", variables.at);
 }
 
 static const char *common_key(const struct workspace *workspace)
 {
     const struct project *project = &workspace->project;
-    struct key key = {0};
-    key_add(&key, "temper", LIST(path_self(), file_stamp(path_self())));
-    key_add(&key, "out", LIST(project->out, workspace->obstacle ? "copies" : "overlays"));
-    key_add(&key, "command", LIST(project->build));
-    key_add(&key, "files", LIST(text_format("%" PRIx64, project->fingerprint)));
+    struct work_key key = {0};
+    work_key_add(&key, "temper", LIST(path_self(), file_stamp(path_self())));
+    work_key_add(&key, "out", LIST(project->out, workspace->obstacle ? "copies" : "overlays"));
+    work_key_add(&key, "command", LIST(project->build));
+    work_key_add(&key, "files", LIST(text_format("%" PRIx64, project->fingerprint)));
     for (size_t i = 0; i < project->areas.count; i++)
-        key_add(&key, "area", LIST(project->areas.at[i].listing.root));
+        work_key_add(&key, "area", LIST(project->areas.at[i].listing.root));
     add_environment(&key);
     /* What a command read is then unknown, so its work is good for this run alone. */
-    if (!workspace->watches)
-        key_add(&key, "run", LIST(record_new_token()));
-    return key_finish(&key);
+    if (!workspace->traces)
+        work_key_add(&key, "run", LIST(record_new_token()));
+    return work_key_finish(&key);
 }
 
 static bool keep_slots_that_hold(struct workspace *workspace)
@@ -135,7 +135,7 @@ static void drop_other_slots(const struct workspace *workspace)
     const char *phases = path_join(workspace->work, "phases");
     struct strings kept = {0}, names = folder_names(phases);
     bool keeps_any =
-        workspace->watches && (!workspace->obstacle || workspace->project.bytes <= MOST_BYTES_KEPT);
+        workspace->traces && (!workspace->obstacle || workspace->project.bytes <= MOST_BYTES_KEPT);
     strings_add(&kept, "record");
     for (size_t i = 0; keeps_any && i < workspace->slots.count; i++)
         if (workspace->slots.at[i]->record.token)

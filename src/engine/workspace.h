@@ -4,7 +4,7 @@
 #include "engine/engine.h"
 #include "engine/project.h"
 #include "engine/slot.h"
-#include "engine/watch.h"
+#include "engine/trace.h"
 
 struct workspace {
     struct engine_paths paths;
@@ -14,8 +14,8 @@ struct workspace {
     const char *key; /* of all that every phase depends on */
 
     const char *obstacle; /* why there is no isolation, or NULL */
-    bool watches;         /* commands can be watched */
-    struct watch_fence fence;
+    bool traces;          /* commands can be traced */
+    struct trace_fence fence;
 
     VEC(struct slot *) slots; /* those that this run has asked for */
     struct slot *entered;

@@ -1,5 +1,5 @@
-/* The list's first record has the hashes of the stage and of its objects. Each further one has a
- * path, and for a link a second field. */
+/* The list's first record has the hashes of the stage and of its objects, and the project's folder.
+ * Each further one has a path, and for a link a second field. */
 #include "recipe/built.h"
 
 #include "base/file.h"
@@ -57,6 +57,48 @@ const char *built_objects_hash(const struct stage *stage, const struct step_cont
     return hash_with(&inputs, context->materials, false);
 }
 
+/* The folder may have been moved or copied since the list began, with the files in it. */
+static const char *present_path(const struct built *built, const struct strings *head,
+                                const char *path)
+{
+    const char *name = head->count > 2 ? path_inside(path, head->at[2]) : NULL;
+    return name ? path_join(path_folder(built->state), name) : path;
+}
+
+static void outdate(struct built *built, const struct strings *record)
+{
+    mark_outdated(record->at[0]);
+    if (record->count > 1 && !strings_has(&built->outdated_links, record->at[0]))
+        strings_add(&built->outdated_links, record->at[0]);
+}
+
+bool built_begin_as_typed(struct built *built)
+{
+    static const char AS_TYPED[] = "as typed";
+    const char *list = path_join(built->state, LIST_FILE);
+    struct buffer old = {0}, new = {0};
+    struct strings head, record;
+    size_t offset = 0;
+    if (!path_exists(list))
+        return true;
+    /* CMake may remember the links. Without a stage, they run what was typed. */
+    if (!built_rescue(built) || !folder_remove(path_join(built->bin, "stage")) ||
+        !file_read(list, &old))
+        return false;
+    if (!fields_next(&old, &offset, &head))
+        return true;
+    fields_add(&new, AS_TYPED, LIST(AS_TYPED, path_folder(built->state)));
+    while (fields_next(&old, &offset, &record)) {
+        record.at[0] = present_path(built, &head, record.at[0]);
+        fields_add(&new, record.at[0], record.at + 1);
+        if (!text_equal(head.at[0], AS_TYPED))
+            outdate(built, &record);
+        else if (record.count > 1)
+            strings_add(&built->outdated_links, record.at[0]);
+    }
+    return file_write(list, new.bytes, new.size, OUTPUT_CACHED);
+}
+
 bool built_begin(struct built *built, const struct step_context *context)
 {
     const char *list = path_join(built->state, LIST_FILE), *hash;
@@ -73,13 +115,15 @@ bool built_begin(struct built *built, const struct step_context *context)
     bool complete = same_stage && !path_exists(unfinished);
     bool keeps_objects = complete || (known && !built->whole && record.count > 1 &&
                                       text_equal(record.at[1], built->objects));
-    fields_add(&new, hash, LIST(built->objects));
+    struct strings head = known ? record : (struct strings){0};
+    fields_add(&new, hash, LIST(built->objects, context->root));
     while (fields_next(&old, &offset, &record)) {
+        record.at[0] = present_path(built, &head, record.at[0]);
         if (keeps_objects && (same_stage || record.count == 1)) {
             fields_add(&new, record.at[0], record.at + 1);
             built->goes_on = !complete;
-        } else if (path_inside(record.at[0], context->root)) {
-            mark_outdated(record.at[0]);
+        } else {
+            outdate(built, &record);
         }
     }
     if (keeps_objects)

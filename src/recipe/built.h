@@ -14,6 +14,7 @@ struct built {
     bool whole;              /* every source must be compiled by one command */
 
     bool goes_on; /* a result: objects of this stage are there, and work is left to do on them */
+    struct strings outdated_links; /* a result: the programs and libraries of the stage before */
 };
 
 /* Call it before `bin` is renewed. Saves what a killed build has noted there, and the LTO cache. */
@@ -22,4 +23,6 @@ bool built_rescue(const struct built *built);
 const char *built_objects_hash(const struct stage *stage, const struct step_context *context);
 /* Outdates what does not belong to the stage that is installed in `bin`. */
 bool built_begin(struct built *built, const struct step_context *context);
+/* The same for a build as typed, which has no journal: the list stays for the next stage. */
+bool built_begin_as_typed(struct built *built);
 bool built_end(const struct built *built, const struct journal *journal, bool succeeded);

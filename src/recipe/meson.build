@@ -1,6 +1,5 @@
 sources += files(
   'built.c',
-  'in_place.c',
   'match.c',
   'materials.c',
   'phases.c',

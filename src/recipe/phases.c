@@ -16,3 +16,11 @@ struct phases recipe_phases(const struct recipe *recipe)
     phases.at[phases.count++] = (struct phase){PHASE_BUILD, NULL, *recipe};
     return phases;
 }
+
+const struct step *phases_first_trained(const struct recipe *recipe)
+{
+    const struct phase *phase = recipe_phases(recipe).at;
+    while (phase->kind != PHASE_BUILD)
+        phase++;
+    return phase->step;
+}

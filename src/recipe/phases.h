@@ -23,3 +23,5 @@ struct phases {
 };
 
 struct phases recipe_phases(const struct recipe *recipe);
+/* The step whose training comes first, or NULL. */
+const struct step *phases_first_trained(const struct recipe *recipe);

@@ -108,7 +108,7 @@ bool sample_match(const char *path, const char *root, double *share)
     struct strings files = {0};
     bool ok = sample_read(path, &profile);
     if (path_is_folder(root))
-        ok = ok && folder_files(root, &files);
+        ok = ok && folder_readable_files(root, &files);
     else
         strings_add(&files, path_real(root) ? path_real(root) : root);
     for (size_t i = 0; ok && i < files.count; i++)

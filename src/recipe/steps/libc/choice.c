@@ -53,7 +53,7 @@ bool libc_choice_write(const char *materials, const char *counts, const char *ro
     struct libc_use uses[LIBC_ROWS] = {0};
     struct buffer bytes = {0}, text = {0};
     struct strings files = {0};
-    if (!file_read(counts, &bytes) || !folder_files(root, &files))
+    if (!file_read(counts, &bytes) || !folder_readable_files(root, &files))
         return false;
     if (bytes.size != sizeof tallies)
         return fail("cannot read '%s': expected %zu bytes, found %zu", counts, sizeof tallies,

@@ -10,7 +10,8 @@ struct in_place_options {
     bool instrument, for_sampling;
     bool plain_counters;          /* rather than atomic ones */
     const char *profile, *recipe; /* paths, or NULL */
-    const char *parsed;           /* a folder, or NULL */
+    const char *learned; /* a folder for what one stage leaves to the next, or NULL for .temper/ */
+    const char *parsed;  /* a folder, or NULL */
     const char *compiler, *steps; /* as typed, or NULL */
     double min_match;             /* percent */
     const char *const *command;

@@ -5,28 +5,28 @@
 #include "base/process.h"
 #include "base/text.h"
 
-struct watch;
+struct trace;
 
 /* Folders, by their real paths. Commands must have the same mounts as temper. */
-struct watch_fence {
+struct trace_fence {
     struct strings closed; /* a change in one of these fails with EROFS... */
     const char *open;      /* ...unless it is in this one */
 };
 
 /* Paths are absolute, but otherwise as the commands gave them. Each is there once. */
-struct watch_result {
+struct trace_result {
     struct strings run, read, changed;
     const char *refused; /* the last change that the fence stopped, or NULL */
     bool complete;       /* no process went unseen */
 };
 
-/* Whether the kernel lets temper watch. Call it while temper has one thread. */
-bool watch_is_possible(void);
+/* Whether the kernel lets temper trace. Call it while temper has one thread. */
+bool trace_is_possible(void);
 
 /* `fence` is borrowed, and may be NULL. Returns NULL with the failure recorded. */
-struct watch *watch_begin(const struct watch_fence *fence);
-/* Has the process watched once it starts. Unless temper is privileged, set-user-ID programs then
+struct trace *trace_begin(const struct trace_fence *fence);
+/* Has the process traced once it starts. Unless temper is privileged, set-user-ID programs then
  * gain no rights. */
-void watch_attach(const struct watch *watch, struct process *process);
-/* Frees the watch. The processes must have ended. */
-struct watch_result watch_end(struct watch *watch);
+void trace_attach(const struct trace *trace, struct process *process);
+/* Frees the trace. The processes must have ended. */
+struct trace_result trace_end(struct trace *trace);

@@ -2,7 +2,7 @@
  * sends the filter's descriptor to a thread of temper. That thread reads the name, and lets the
  * call go on. Unlike a preloaded library, this sees static programs and leaves the environment
  * alone. */
-#include "engine/watch.h"
+#include "engine/trace.h"
 
 #include "base/map.h"
 #include "base/path.h"
@@ -77,13 +77,13 @@ static const struct call {
 #endif
 };
 
-struct watch {
-    const struct watch_fence *fence;
+struct trace {
+    const struct trace_fence *fence;
     int sender;               /* the commands' end of the socket */
     VEC(struct pollfd) polls; /* the other end, then each command's filter */
     pthread_t thread;
     struct map seen; /* from a path to a bit for each use */
-    struct watch_result result;
+    struct trace_result result;
 };
 
 /* Returns the descriptor that reports the calls, or -1. */
@@ -109,7 +109,7 @@ static int install_filter(void)
     return (int)listener;
 }
 
-bool watch_is_possible(void)
+bool trace_is_possible(void)
 {
     int status = 1;
     pid_t child = fork();
@@ -138,7 +138,7 @@ static struct msghdr *parcel_open(struct parcel *parcel)
     return &parcel->message;
 }
 
-static void submit_to_watch(int sender)
+static void submit_to_trace(int sender)
 {
     struct parcel parcel;
     struct msghdr *message = parcel_open(&parcel);
@@ -151,22 +151,22 @@ static void submit_to_watch(int sender)
     sendmsg(sender, message, 0);
 }
 
-/* Returns false once the watch is to end. */
-static bool accept_command(struct watch *watch)
+/* Returns false once the trace is to end. */
+static bool accept_command(struct trace *trace)
 {
     struct parcel parcel;
     struct msghdr *message = parcel_open(&parcel);
-    if (TEMP_FAILURE_RETRY(recvmsg(watch->polls.at[0].fd, message, MSG_CMSG_CLOEXEC)) <= 0)
+    if (TEMP_FAILURE_RETRY(recvmsg(trace->polls.at[0].fd, message, MSG_CMSG_CLOEXEC)) <= 0)
         return false;
     struct cmsghdr *header = CMSG_FIRSTHDR(message);
     if (!header) {
-        watch->result.complete = false;
+        trace->result.complete = false;
         return true;
     }
     struct pollfd filter = {.events = POLLIN};
     memcpy(&filter.fd, CMSG_DATA(header), sizeof filter.fd);
     ioctl(filter.fd, SET_LISTENER_FLAGS, SYNCHRONOUS_WAKE_UP);
-    vec_push(&watch->polls, filter);
+    vec_push(&trace->polls, filter);
     return true;
 }
 
@@ -192,7 +192,7 @@ static bool read_path(const struct seccomp_notif *request, const struct call *ca
            snprintf(path + length, (size_t)(PATH_MAX - length), "/%s", given) < PATH_MAX - length;
 }
 
-static bool is_fenced_off(const struct watch_fence *fence, const char *path, enum use use)
+static bool is_fenced_off(const struct trace_fence *fence, const char *path, enum use use)
 {
     char real[PATH_MAX], folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s", (int)(path_name(path) - path), path);
@@ -207,15 +207,15 @@ static bool is_fenced_off(const struct watch_fence *fence, const char *path, enu
     return false;
 }
 
-static void note_use(struct watch *watch, const char *path, enum use use)
+static void note_use(struct trace *trace, const char *path, enum use use)
 {
-    struct watch_result *result = &watch->result;
+    struct trace_result *result = &trace->result;
     size_t length = strlen(path);
-    union map_value *uses = map_get(&watch->seen, path, length);
+    union map_value *uses = map_get(&trace->seen, path, length);
     if (uses && uses->number >> use & 1)
         return;
     const char *kept = text_copy(path, length);
-    map_put(&watch->seen, kept, length)->number |= 1u << use;
+    map_put(&trace->seen, kept, length)->number |= 1u << use;
     strings_add(use == USE_RUN    ? &result->run
                 : use == USE_READ ? &result->read
                                   : &result->changed,
@@ -223,27 +223,27 @@ static void note_use(struct watch *watch, const char *path, enum use use)
 }
 
 /* Returns whether the call may go on. */
-static bool observe(struct watch *watch, const struct seccomp_notif *request,
+static bool observe(struct trace *trace, const struct seccomp_notif *request,
                     const struct call *call)
 {
     char path[PATH_MAX];
     if (!read_path(request, call, path)) {
-        watch->result.complete &= errno != EPERM;
+        trace->result.complete &= errno != EPERM;
         return true;
     }
     enum use use = call->use;
     if (use == USE_OPEN)
         use = request->data.args[call->path + 1] & (O_ACCMODE | O_CREAT | O_TRUNC) ? USE_CHANGE
                                                                                    : USE_READ;
-    if (use >= USE_CHANGE && watch->fence && is_fenced_off(watch->fence, path, use)) {
-        watch->result.refused = text_format("%s", path);
+    if (use >= USE_CHANGE && trace->fence && is_fenced_off(trace->fence, path, use)) {
+        trace->result.refused = text_format("%s", path);
         return false;
     }
-    note_use(watch, path, use);
+    note_use(trace, path, use);
     return true;
 }
 
-static void answer(struct watch *watch, int listener)
+static void answer(struct trace *trace, int listener)
 {
     struct seccomp_notif request = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
@@ -251,7 +251,7 @@ static void answer(struct watch *watch, int listener)
     bool allowed = true;
     for (const struct call *call = calls; call < calls + COUNT(calls); call++)
         if (call->number == request.data.nr)
-            allowed &= observe(watch, &request, call);
+            allowed &= observe(trace, &request, call);
     struct seccomp_notif_resp response = {.id = request.id, .error = -EROFS};
     if (allowed)
         response = (struct seccomp_notif_resp){.id = request.id,
@@ -261,63 +261,63 @@ static void answer(struct watch *watch, int listener)
 
 static void *serve(void *context)
 {
-    struct watch *watch = context;
+    struct trace *trace = context;
     for (;;) {
-        if (poll(watch->polls.at, watch->polls.count, -1) <= 0)
+        if (poll(trace->polls.at, trace->polls.count, -1) <= 0)
             continue;
-        for (size_t i = watch->polls.count - 1; i > 0; i--) {
-            struct pollfd *filter = &watch->polls.at[i];
+        for (size_t i = trace->polls.count - 1; i > 0; i--) {
+            struct pollfd *filter = &trace->polls.at[i];
             if (filter->revents & POLLIN) {
-                answer(watch, filter->fd);
+                answer(trace, filter->fd);
             } else if (filter->revents & POLLHUP) {
                 close(filter->fd);
-                *filter = watch->polls.at[--watch->polls.count];
+                *filter = trace->polls.at[--trace->polls.count];
             }
         }
-        if (watch->polls.at[0].revents && !accept_command(watch))
+        if (trace->polls.at[0].revents && !accept_command(trace))
             return NULL;
     }
 }
 
-static void release(struct watch *watch)
+static void release(struct trace *trace)
 {
-    close(watch->sender);
-    for (size_t i = 0; i < watch->polls.count; i++)
-        close(watch->polls.at[i].fd);
-    vec_free(&watch->polls);
-    map_free(&watch->seen);
-    free(watch);
+    close(trace->sender);
+    for (size_t i = 0; i < trace->polls.count; i++)
+        close(trace->polls.at[i].fd);
+    vec_free(&trace->polls);
+    map_free(&trace->seen);
+    free(trace);
 }
 
-struct watch *watch_begin(const struct watch_fence *fence)
+struct trace *trace_begin(const struct trace_fence *fence)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
-        fail("cannot watch commands: %m");
+        fail("cannot trace commands: %m");
         return NULL;
     }
-    struct watch *watch = xmalloc(sizeof *watch);
-    *watch = (struct watch){.fence = fence, .sender = ends[1], .result.complete = true};
-    vec_push(&watch->polls, (struct pollfd){.fd = ends[0], .events = POLLIN});
-    int error = pthread_create(&watch->thread, NULL, serve, watch);
+    struct trace *trace = xmalloc(sizeof *trace);
+    *trace = (struct trace){.fence = fence, .sender = ends[1], .result.complete = true};
+    vec_push(&trace->polls, (struct pollfd){.fd = ends[0], .events = POLLIN});
+    int error = pthread_create(&trace->thread, NULL, serve, trace);
     if (!error)
-        return watch;
-    release(watch);
-    fail("cannot watch commands: %s", strerror(error));
+        return trace;
+    release(trace);
+    fail("cannot trace commands: %s", strerror(error));
     return NULL;
 }
 
-void watch_attach(const struct watch *watch, struct process *process)
+void trace_attach(const struct trace *trace, struct process *process)
 {
-    process->in_child = submit_to_watch;
-    process->in_child_argument = watch->sender;
+    process->in_child = submit_to_trace;
+    process->in_child_argument = trace->sender;
 }
 
-struct watch_result watch_end(struct watch *watch)
+struct trace_result trace_end(struct trace *trace)
 {
-    shutdown(watch->sender, SHUT_WR);
-    pthread_join(watch->thread, NULL);
-    struct watch_result result = watch->result;
-    release(watch);
+    shutdown(trace->sender, SHUT_WR);
+    pthread_join(trace->thread, NULL);
+    struct trace_result result = trace->result;
+    release(trace);
     return result;
 }

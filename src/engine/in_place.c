@@ -1,0 +1,237 @@
+#include "engine/in_place.h"
+
+#include "base/folder.h"
+#include "base/path.h"
+#include "collect/gathered.h"
+#include "engine/bypass.h"
+#include "engine/instrumented.h"
+#include "engine/listing.h"
+#include "engine/record.h"
+#include "engine/stages.h"
+#include "recipe/built.h"
+#include "recipe/match.h"
+#include "recipe/materials.h"
+#include "toolchain/intercept.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double STALE_PERCENT = 80;
+
+struct job {
+    const struct in_place_options *options;
+    const char *state, *bin;
+    struct recipe recipe;
+    struct step_context context;
+    struct stage stage;
+    struct built built;
+};
+
+static bool import_recipe(const struct job *job)
+{
+    const char *folder = job->options->recipe, *profile = job->context.profile;
+    if (!materials_import(&job->context, folder))
+        return false;
+    return !recipe_step_of(&job->recipe, ROLE_PROFILE) || path_exists(profile) ||
+           fail("cannot read '%s': the recipe has no such file for %s",
+                path_join(folder, path_name(profile)), job->recipe.compiler.name);
+}
+
+static bool gathers_in_folder(const struct job *job)
+{
+    const struct step *training = job->context.training;
+    return training &&
+           (training->training == TRAINING_FILES ||
+            (training->training == TRAINING_COUNTERS && job->recipe.compiler.kind == COMPILER_GCC));
+}
+
+/* Counts of the same stage go on growing. Those of another would not fit, and are moved aside. */
+static bool keep_gathered(const struct job *job)
+{
+    const char *folder = job->context.gathered, *path = path_join(job->state, "gathered-for");
+    struct work_key key = {0};
+    work_key_add(&key, "recipe", LIST(recipe_name(&job->recipe)));
+    bool ok = work_key_add_content(&key, "materials", job->context.materials);
+    struct work_record record = {.key = work_key_finish(&key)};
+    if (ok && folder_names(folder).count && !record_find(path, record.key, &record)) {
+        const char *aside = folder;
+        for (unsigned number = 1; path_exists(aside); number++)
+            aside = text_format("%s-%u", folder, number);
+        ok = folder_move(folder, aside);
+        note("the counts of another stage are now in '%s'", aside);
+    }
+    return ok && gathered_prepare(folder) && record_write(&record, path);
+}
+
+static bool gather_materials(struct job *job, const char *learned)
+{
+    if (job->options->recipe)
+        return import_recipe(job);
+    struct phase phase;
+    if (!stages_advance(job->options, &job->recipe, &job->context, learned, &phase))
+        return false;
+    job->recipe = phase.recipe;
+    job->context.training = phase.step;
+    return !gathers_in_folder(job) || keep_gathered(job);
+}
+
+static bool set_up_stage(struct job *job)
+{
+    const char *learned = job->options->learned ? job->options->learned : job->state;
+    struct recipe whole = job->recipe;
+    struct step_context *context = &job->context;
+    *context =
+        recipe_context(&job->recipe, path_folder(job->state), path_join(job->bin, "materials"));
+    context->threads = !job->options->plain_counters;
+    context->scratch = path_join(job->bin, "scratch");
+    context->survey = path_join(learned, "survey");
+    context->gathered = path_join(job->state, "gathered");
+    if (!built_rescue(&job->built) || !folder_renew(job->bin) || !folder_make(context->materials) ||
+        !folder_make(context->scratch))
+        return false;
+    if (!gather_materials(job, learned) || !recipe_stage(&job->recipe, context, &job->stage))
+        return false;
+    if (context->training && context->training->role == ROLE_PROFILE) {
+        if (!folder_renew(context->survey))
+            return false;
+        recipe_survey(&whole, context, &job->stage);
+    }
+    job->stage.parsed = job->options->parsed;
+    job->built.objects = built_objects_hash(&job->stage, context);
+    if (!context->training && recipe_step_of(&job->recipe, ROLE_PROFILE))
+        match_prepare(&job->recipe, &job->stage);
+    return job->built.objects && intercept_install(job->bin, &job->stage);
+}
+
+static bool report_match(const struct job *job, const struct journal *journal)
+{
+    double share;
+    if (!match_share(&job->recipe, &job->context, journal, &share))
+        return false;
+    double percent = (double)(long)(share * 1000) / 10; /* Down: 100% means all. */
+    if (share * 100 < job->options->min_match) {
+        fail("only %.1f%% of the profile's counts match the code, and --min-match is %g", percent,
+             job->options->min_match);
+        return fail_hint("train again");
+    }
+    note("%.1f%% of the profile's counts match the code", percent);
+    if (percent < STALE_PERCENT)
+        warn("the profile is stale, or this build left some of the project out; train again");
+    return true;
+}
+
+static bool summarise(const struct job *job, const struct journal *journal)
+{
+    note("compiled %" PRIu64 " source%s with %s%s", journal->compiled,
+         journal->compiled == 1 ? "" : "s", recipe_name(&job->recipe),
+         job->context.training ? ", for training" : "");
+    for (size_t i = 0; i < journal->fallbacks.count; i++)
+        warn("%" PRIu64 " command%s fell back: %s", journal->fallbacks.at[i].count,
+             journal->fallbacks.at[i].count == 1 ? "" : "s", journal->fallbacks.at[i].reason);
+    const struct step *training = job->context.training;
+    if (gathers_in_folder(job) && training->role == ROLE_PROFILE)
+        note("runs will add their counts to '%s'; give that folder to --profile",
+             job->context.gathered);
+    if (job->built.goes_on)
+        note("the other objects are from the build before");
+    return training || job->built.goes_on || !recipe_step_of(&job->recipe, ROLE_PROFILE) ||
+           report_match(job, journal);
+}
+
+static void warn_of_bypassed(const struct job *job, const struct journal *journal,
+                             struct timespec started)
+{
+    struct strings written = {0};
+    files_since(job->context.root, job->context.root, started, &written);
+    struct strings bypassed = objects_bypassed(&written, journal);
+    if (bypassed.count)
+        warn("%s", bypass_warning(&bypassed, job->context.root));
+}
+
+/* A result's command may make fewer programs than the training's did, but not none of them. */
+static bool check_outdated_programs(const struct built *built, bool made_any)
+{
+    struct strings left = {0};
+    for (size_t i = 0; i < built->outdated_links.count; i++)
+        if (file_is_instrumented(built->outdated_links.at[i]))
+            strings_add(&left, built->outdated_links.at[i]);
+    if (!left.count)
+        return true;
+    fail("'%s' is still instrumented for training: the build did not make it again", left.at[0]);
+    if (!made_any && left.count == built->outdated_links.count)
+        return fail_hint("clean, and build again");
+    warn("%s", failure_text());
+    return true;
+}
+
+static bool run_stage(struct job *job, struct process *build)
+{
+    struct journal journal = {0};
+    if (!set_up_stage(job) || !built_begin(&job->built, &job->context))
+        return false;
+    struct timespec started = file_clock();
+    bool succeeded = intercept_build(job->bin, &job->stage, build, &journal);
+    if (!built_end(&job->built, &journal, succeeded) || !succeeded)
+        return false;
+    if (!job->built.goes_on && !intercept_compiled_any(&journal))
+        return false;
+    warn_of_bypassed(job, &journal, started);
+    if (!job->context.training &&
+        !(links_are_plain(&journal) && check_outdated_programs(&job->built, true)))
+        return false;
+    return summarise(job, &journal);
+}
+
+static bool share_parsed_sources(const struct job *job, struct process *build)
+{
+    struct stage stage = {.root = path_folder(job->state), .parsed = job->options->parsed};
+    const char *bin = path_join(job->state, "as-typed"), *compiler = job->options->compiler;
+    if (!(compiler ? compiler_find(compiler, &stage.compiler) : compiler_default(&stage.compiler)))
+        return false;
+    build->env = intercept_environment(bin).at;
+    return folder_renew(bin) && intercept_install(bin, &stage);
+}
+
+static bool run_as_typed(struct job *job, struct process *build)
+{
+    if (job->options->recipe)
+        note("the recipe is the build as typed");
+    else if (!share_parsed_sources(job, build))
+        return false;
+    return built_begin_as_typed(&job->built) && process_run(build) &&
+           check_outdated_programs(&job->built, false);
+}
+
+static bool choose_recipe(const struct in_place_options *options, struct recipe *recipe)
+{
+    if (options->recipe)
+        return recipe_read(options->recipe, options->compiler, recipe);
+    bool has_stage = options->instrument || options->for_sampling || options->profile;
+    return !has_stage || stages_compose(options, recipe);
+}
+
+bool build_in_place(const struct in_place_options *options, int *status)
+{
+    struct job job = {.options = options, .state = path_absolute(IN_PLACE_FOLDER)};
+    struct process build = {.argv = options->command, .supervised = true};
+    job.bin = path_join(job.state, "bin");
+    job.built = (struct built){job.state, job.bin, .whole = options->min_match > 0};
+    if (!choose_recipe(options, &job.recipe) || !recipe_check(&job.recipe))
+        return false;
+    if (options->parsed && !folder_make(options->parsed))
+        return false;
+    /* temper deletes in it, so it must be temper's own. The lock lasts until exit. */
+    if (options->learned && folder_claim(options->learned, NULL) < 0)
+        return false;
+    /* A recipe without steps leaves no trace in a folder that has had no stage. */
+    bool has_state = job.recipe.count || !options->recipe || path_exists(job.state);
+    int lock = has_state ? folder_claim(job.state, NULL) : -1;
+    if (has_state && lock < 0)
+        return false;
+    bool ok = job.recipe.count ? run_stage(&job, &build) : run_as_typed(&job, &build);
+    if (lock >= 0)
+        close(lock);
+    *status = build.status ? build.status : *status;
+    return ok;
+}
