@@ -4,7 +4,7 @@
  *   cache.c   for each thread and size class, a stack of free blocks
  *   arena.c   slabs: 32 KiB of blocks of one class, with a bitmap of the free ones
  *   pool.c    the range of addresses that slabs come from, and their return to the system
- *   large.c   all other blocks, which are the C library's
+ *   large.c   all other blocks, which are the C library's; recent.c and growth.c speed those up
  *   start.c   whether to run at all, and fork()
  *
  * No pointer is kept in a free block, so a stray write cannot steer an allocation. Locks are taken
@@ -19,6 +19,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* Before Linux 5.14 it fails, and pages fault one by one. */
+#endif
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -170,6 +175,8 @@ void *temper_large_malloc(size_t size);
 void *temper_large_calloc(size_t size);
 void *temper_large_realloc(void *block, size_t size);
 void temper_large_free(void *block);
+/* Frees a block without offering it to recent.c. */
+void temper_large_discard(void *block);
 /* Counts a block, or NULL, that the next allocator has just given, and returns it. */
 void *temper_large_adopt(void *block);
 /* After the next allocator has failed: frees what can be freed, and says whether to try again. */
@@ -180,14 +187,32 @@ void temper_large_settle(void);
  */
 void temper_balance(void);
 
+/* recent.c */
+
+/* A block that was kept, for a request of this size, or NULL. */
+void *temper_recent_take(size_t wanted);
+void temper_recent_note(void *block);
+/* For a block that is being freed or resized. Both abort if it is free already. */
+bool temper_recent_keep(void *block);
+void temper_recent_forget(void *block);
+void temper_recent_clear(void);
+
+/* growth.c: told of each block that glibc gives, and of each mapped one that it has freed. */
+
+void temper_growth_note(void *block);
+void temper_growth_unmapped(size_t size);
+/* Memory is short: glibc must not ask the system for much more than it needs. */
+void temper_growth_restrain(void);
+
 /* Optional files. Each name is NULL unless its file is linked. */
 
 extern const struct takeover temper_operators[] __attribute__((weak)); /* new.c */
 extern const bool temper_no_slabs __attribute__((weak));               /* no_slabs.c */
-/* huge.c: told of new memory for slabs, of which there are now `total` bytes, and of each block
- * that the C library gives, which may have a mapping to itself. */
-void temper_huge_slabs(void *start, size_t size, size_t total) __attribute__((weak));
-void temper_huge_block(char *block, size_t size, bool mapped) __attribute__((weak));
+/* huge.c: told of what each heap has gained, and its size now; and of a block that glibc has
+ * mapped. */
+void temper_huge_slabs(char *start, char *end, size_t total) __attribute__((weak));
+void temper_huge_break(char *start, char *end, size_t total) __attribute__((weak));
+void temper_huge_mapping(char *block) __attribute__((weak));
 
 #pragma GCC visibility pop
 
@@ -248,6 +273,23 @@ INLINE bool looks_in_use(const void *block, const struct bin *bin)
 {
     return LIKELY(starts_block(block, bin->reciprocal)) &&
            LIKELY(((const block_word *)block)[1] != free_mark(block));
+}
+
+/* glibc keeps a block's size in the word before it, with flags in the low bits. Its free() reads
+ * that word before any check, so this is no less safe; malloc_usable_size() reads further. */
+INLINE size_t glibc_size(const void *block)
+{
+    return ((const block_word *)block)[-1] & ~(size_t)7;
+}
+
+INLINE bool glibc_mapped(const void *block)
+{
+    return ((const block_word *)block)[-1] & 2;
+}
+
+INLINE size_t glibc_size_for(size_t wanted)
+{
+    return class_for(wanted + sizeof(block_word)) * GRAIN;
 }
 
 INLINE void *bin_pop(struct bin *bin)

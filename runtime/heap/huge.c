@@ -1,16 +1,13 @@
 /* Asks for transparent huge pages for a heap that is already large. One fault then brings 2 MiB,
- * and the processor needs fewer entries to map the heap. A small heap would only waste memory so.
- */
+ * and the processor needs fewer entries to map the heap. A small heap would only waste memory. */
 #include "heap.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
-    LARGE_HEAP = 4 * MIB,
+    LARGE_HEAP = 2 * MIB,
     LARGE_BLOCK = 4 * MIB,
     GROWTH_STEP = 16 * MIB, /* of glibc's main heap: a huge page must lie wholly inside it */
 };
@@ -23,37 +20,26 @@ static void advise(char *start, const char *end)
     errno = error;
 }
 
-void temper_huge_slabs(void *start, size_t size, size_t total)
+void temper_huge_slabs(char *start, char *end, size_t total)
 {
     if (total > LARGE_HEAP)
-        advise(start, (char *)start + size);
+        advise(start, end);
 }
 
-/* glibc's main heap ends at the program's break. What the break gains does not inherit advice. */
-static void follow_break(void)
+/* What the break gains does not inherit the advice for what it had. */
+void temper_huge_break(char *start, char *end, size_t total)
 {
-    static _Atomic(char *) first, seen;
     static atomic_bool takes_large_steps;
-    char *end = sbrk(0), *old_end = seen;
-    if (LIKELY(end == old_end))
+    if (total <= LARGE_HEAP)
         return;
-    seen = end;
-    if (!old_end)
-        first = end;
-    if (!old_end || end < old_end || end - first < LARGE_HEAP)
-        return;
-    if (!atomic_exchange(&takes_large_steps, true)) {
+    if (!atomic_exchange(&takes_large_steps, true))
         temper_heap.next.set_option(M_TOP_PAD, GROWTH_STEP);
-        temper_heap.next.set_option(M_TRIM_THRESHOLD, 2 * GROWTH_STEP);
-        temper_heap.next.set_option(M_MMAP_THRESHOLD, GROWTH_STEP);
-    }
-    advise(old_end, end);
+    advise(start, end);
 }
 
-void temper_huge_block(char *block, size_t size, bool mapped)
+/* All of the mapping gets the advice, since mremap() fails on one that is split. */
+void temper_huge_mapping(char *block)
 {
-    if (!mapped)
-        follow_break();
-    else if (size >= LARGE_BLOCK) /* All of the mapping: mremap() fails on one that is split. */
-        advise(block - GRAIN, block - GRAIN + size);
+    if (glibc_size(block) >= LARGE_BLOCK)
+        advise(block - GRAIN, block - GRAIN + glibc_size(block));
 }

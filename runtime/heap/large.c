@@ -16,18 +16,6 @@ enum {
 static _Atomic ptrdiff_t live, idle, peak;
 static PER_THREAD ptrdiff_t unsettled;
 
-/* glibc keeps a block's size in the word before it, with flags in the low bits. Its free() reads
- * that word before any check, so this is no less safe; malloc_usable_size() reads further. */
-static size_t size_of(const void *block)
-{
-    return ((const block_word *)block)[-1] & ~(size_t)7;
-}
-
-static bool has_own_mapping(const void *block)
-{
-    return ((const block_word *)block)[-1] & 2;
-}
-
 void temper_balance(void)
 {
     struct pool_usage slabs = temper_pool_usage();
@@ -74,9 +62,8 @@ void *temper_large_adopt(void *block)
 {
     if (!block || !temper_heap.active)
         return block;
-    count((ptrdiff_t)size_of(block), has_own_mapping(block));
-    if (temper_huge_block)
-        temper_huge_block(block, size_of(block), has_own_mapping(block));
+    count((ptrdiff_t)glibc_size(block), glibc_mapped(block));
+    temper_growth_note(block);
     return block;
 }
 
@@ -85,16 +72,22 @@ bool temper_make_room(void)
     if (!temper_heap.active)
         return false;
     temper_cache_drain();
-    bool has_idle = temper_pool_usage().idle;
+    temper_recent_clear();
     temper_pool_release(0);
-    return has_idle;
+    temper_growth_restrain();
+    return true;
 }
 
 void *temper_large_malloc(size_t size)
 {
-    void *block = temper_heap.next.malloc(size);
+    void *block = temper_recent_take(size);
+    if (block)
+        return block;
+    block = temper_heap.next.malloc(size);
     if (!block && temper_make_room())
         block = temper_heap.next.malloc(size);
+    if (block)
+        temper_recent_note(block);
     return temper_large_adopt(block);
 }
 
@@ -108,8 +101,9 @@ void *temper_large_calloc(size_t size)
 
 void *temper_large_realloc(void *block, size_t size)
 {
-    ptrdiff_t old_size = (ptrdiff_t)size_of(block);
-    bool was_mapped = has_own_mapping(block);
+    temper_recent_forget(block);
+    ptrdiff_t old_size = (ptrdiff_t)glibc_size(block);
+    bool was_mapped = glibc_mapped(block);
     void *moved = temper_heap.next.realloc(block, size);
     if (!moved && size && temper_make_room())
         moved = temper_heap.next.realloc(block, size);
@@ -118,8 +112,22 @@ void *temper_large_realloc(void *block, size_t size)
     return temper_large_adopt(moved);
 }
 
+void temper_large_discard(void *block)
+{
+    size_t size = glibc_size(block);
+    bool mapped = glibc_mapped(block);
+    temper_heap.next.free(block);
+    count(-(ptrdiff_t)size, mapped);
+    if (UNLIKELY(mapped))
+        temper_growth_unmapped(size);
+}
+
 void temper_large_free(void *block)
 {
-    count(-(ptrdiff_t)size_of(block), has_own_mapping(block));
-    temper_heap.next.free(block);
+    if (temper_recent_keep(block))
+        return;
+    /* The newest blocks lie at the end of glibc's heap, where they would keep it from shrinking. */
+    if (UNLIKELY(unsettled - (ptrdiff_t)glibc_size(block) < -SETTLE_BYTES))
+        temper_recent_clear();
+    temper_large_discard(block);
 }

@@ -1,6 +1,6 @@
 # These are linked into other projects, so they take none of this build's flags. They carry the
 # marks of control-flow protection, which a program keeps only if all of its objects have them.
-heap_core = ['family.c', 'cache.c', 'arena.c', 'pool.c', 'large.c', 'start.c']
+heap_core = ['family.c', 'cache.c', 'arena.c', 'pool.c', 'large.c', 'recent.c', 'growth.c', 'start.c']
 heap_compile = [
   cc.cmd_array(),
   ['-std=c11', '-O2', '-Wall', '-Wextra', '-fPIC', '-fno-plt', '-fasynchronous-unwind-tables'],
@@ -14,7 +14,6 @@ heap_parts = {
   'no_slabs.o': ['no_slabs.c', heap_object],
   'text.o': ['text.c', heap_object],
   'preload.so': [heap_core, ['-shared', '-DHEAP_AS_LIBRARY']],
-  'preload-huge.so': [heap_core + 'huge.c', ['-shared', '-DHEAP_AS_LIBRARY']],
 }
 foreach output, part : heap_parts
   custom_target(

@@ -8,11 +8,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
-
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23 /* Before Linux 5.14 it fails, and pages fault one by one. */
-#endif
 
 enum {
     REGION = HUGE_PAGE,
@@ -132,7 +127,7 @@ static bool map_region(void)
     set_add(&pool.untouched, region, UINT64_MAX);
     pool.mapped_regions++;
     if (temper_huge_slabs)
-        temper_huge_slabs(start, REGION, pool.mapped_regions * REGION);
+        temper_huge_slabs(start, start + REGION, pool.mapped_regions * REGION);
     return true;
 }
 

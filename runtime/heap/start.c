@@ -109,15 +109,23 @@ static bool is_called_by_libc(void)
     return probed;
 }
 
-static bool is_being_debugged(char **environment)
+/* Whether the user tunes or checks glibc's allocator, or runs Valgrind. */
+static bool is_glibc_wanted(char **environment)
 {
-    static const char preload[] = "LD_PRELOAD=", perturb[] = "MALLOC_PERTURB_=";
+    static const struct {
+        const char *start, *part;
+    } settings[] = {
+        {"MALLOC_", "_="}, /* MALLOC_PERTURB_, MALLOC_TOP_PAD_...; not MALLOC_ARENA_MAX */
+        {"GLIBC_TUNABLES=", "glibc.malloc."},
+        {"LD_PRELOAD=", "/vgpreload_"},
+    };
     for (; environment && *environment; environment++) {
-        if (strncmp(*environment, perturb, sizeof perturb - 1) == 0)
-            return true;
-        if (strncmp(*environment, preload, sizeof preload - 1) == 0 &&
-            strstr(*environment, "/vgpreload_")) /* Valgrind */
-            return true;
+        for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+            const char *start = settings[i].start;
+            if (**environment == *start && strncmp(*environment, start, strlen(start)) == 0 &&
+                strstr(*environment, settings[i].part))
+                return true;
+        }
     }
     return false;
 }
@@ -156,7 +164,7 @@ static void in_child(void)
 static bool can_start(char **environment)
 {
     temper_find_next();
-    if (found_foreign || is_being_debugged(environment) || !is_called_by_libc())
+    if (found_foreign || is_glibc_wanted(environment) || !is_called_by_libc())
         return false;
     if (!temper_pool_start((uintptr_t)temper_heap.next.malloc) || !temper_cache_start())
         return false;

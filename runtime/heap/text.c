@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <link.h>
-#include <sys/mman.h>
 
 #ifndef MADV_COLLAPSE
 #define MADV_COLLAPSE 25 /* Linux 6.1 */

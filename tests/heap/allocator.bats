@@ -35,7 +35,7 @@ setup_file() {
 @test "a double or invalid free aborts" {
     ulimit -c 0
     for name in twice{,-much-later,-in-empty-slab,-in-two-threads,-and-overwritten,-large} \
-        resize-freed inside unaligned stack; do
+        resize-freed{,-large} inside unaligned stack; do
         echo "$name"
         run -134 "$BUILT/misuse" "$name"
         [[ $output == *"double free"* || $output == *"invalid pointer"* ]]
@@ -59,7 +59,7 @@ setup_file() {
 @test "seeded stress under TSan and UBSan" {
     clang-22 "${FLAGS[@]}" -fsanitize=thread,undefined -fno-sanitize-recover=all \
         -include "$HERE/renamed.h" "$HERE"/{stress,renamed}.c \
-        "$ROOT"/runtime/heap/{family,cache,arena,pool,large}.c -o stress
+        "$ROOT"/runtime/heap/{family,cache,arena,pool,large,recent,growth}.c -o stress
     run -0 ./stress 5 3 45000
 }
 
@@ -71,8 +71,14 @@ setup_file() {
     run -0 "$BUILT/footprint" idle
 }
 
+@test "a program that works in rounds does not fault its pages in each time" {
+    run -0 "$BUILT/footprint" rounds
+}
+
 @test "a limit on address space can be used up by each size in turn" {
     run -0 "$BUILT/footprint" limit
+    gcc "$BUILT/footprint.o" "$PARTS"/{core,huge}.o -o huge
+    run -0 ./huge limit
     ulimit -v 12000
     run -0 "$BUILT/contract"
     equals "$output" active
@@ -99,7 +105,8 @@ setup_file() {
 }
 
 @test "it stands aside for a preloaded allocator, and for glibc's checks" {
-    for setting in LD_PRELOAD=libjemalloc.so.2 LD_PRELOAD=libc_malloc_debug.so.0 MALLOC_PERTURB_=7; do
+    for setting in LD_PRELOAD={libjemalloc.so.2,libc_malloc_debug.so.0} MALLOC_PERTURB_=7 \
+        GLIBC_TUNABLES=glibc.malloc.top_pad=0; do
         run -0 env "$setting" "$BUILT/operators"
         equals "$output" aside
     done

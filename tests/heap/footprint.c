@@ -73,6 +73,30 @@ static void idle(void)
     for (size_t i = 0; i < COUNT; i++)
         free(blocks[i]);
     CHECK(status_kib("VmRSS:") < peak / 5);
+    long before = status_kib("VmRSS:");
+    free_chain(whole_chain(5000, LOAD));
+    CHECK(status_kib("VmRSS:") < before + 4 * 1024L);
+}
+
+static long page_faults(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+
+/* Memory that each round needs again is soon kept. */
+static void rounds(void)
+{
+    static const size_t sizes[] = {64, 5000, 8L * MIB};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        long faults = 0;
+        for (int round = 0; round < 8; round++) {
+            faults = page_faults();
+            free_chain(whole_chain(sizes[i], 8L * MIB));
+        }
+        CHECK(page_faults() - faults < 50);
+    }
 }
 
 static void limit(void)
@@ -147,8 +171,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } patterns[] = {{"reuse", reuse},     {"idle", idle},           {"limit", limit},
-                    {"threads", threads}, {"neighbour", neighbour}, {"advice", advice}};
+    } patterns[] = {{"reuse", reuse},  {"idle", idle},       {"rounds", rounds},
+                    {"limit", limit},  {"threads", threads}, {"neighbour", neighbour},
+                    {"advice", advice}};
     for (size_t i = 0; argc == 2 && i < sizeof patterns / sizeof *patterns; i++) {
         if (strcmp(argv[1], patterns[i].name) == 0) {
             patterns[i].run();

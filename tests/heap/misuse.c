@@ -49,6 +49,10 @@ int main(int argc, char **argv)
         blocks[0] = malloc(5000);
         free(blocks[0]);
         free(blocks[0]);
+    } else if (strcmp(name, "resize-freed-large") == 0) {
+        blocks[0] = malloc(5000);
+        free(blocks[0]);
+        blocks[0] = realloc(blocks[0], 4000);
     } else if (strcmp(name, "resize-freed") == 0) {
         free(blocks[0]);
         blocks[0] = realloc(blocks[0], 40);

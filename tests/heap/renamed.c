@@ -56,6 +56,12 @@ static int trim_nothing(size_t kept)
     return 0;
 }
 
+static int set_nothing(int option, int value)
+{
+    (void)option, (void)value;
+    return 1;
+}
+
 void temper_find_next(void)
 {
 }
@@ -74,7 +80,8 @@ __attribute__((constructor)) static void start(void)
                                                .realloc = large_realloc,
                                                .memalign = large_memalign,
                                                .usable_size = large_size,
-                                               .trim = trim_nothing};
+                                               .trim = trim_nothing,
+                                               .set_option = set_nothing};
     temper_heap.secret = 0x9e3779b97f4a7c15;
     temper_heap.active = temper_pool_start((uintptr_t)stderr) && temper_cache_start();
 }
