@@ -1,8 +1,8 @@
 #include "engine/gather.h"
 
-#include "base/folder.h"
 #include "base/path.h"
 #include "collect/collect.h"
+#include "collect/gathered.h"
 #include "sample/step.h"
 
 #include <inttypes.h>
@@ -47,12 +47,22 @@ static bool train_with_collector(struct process *process, const struct step_cont
     return true;
 }
 
-static bool train_into_folder(struct process *process, const struct step_context *context)
+static bool train_into_folder(struct process *process, const struct step_context *context,
+                              struct strings *warnings)
 {
-    struct strings files = {0};
-    return folder_make(context->gathered) && process_run(process) &&
-           folder_files(context->gathered, &files) &&
-           (files.count || wrote_nothing("it ran no instrumented program that ended by exit()"));
+    if (!gathered_prepare(context->gathered))
+        return false;
+    bool ran = process_run(process);
+    struct gathered_tally tally;
+    if (!gathered_finish(context->gathered, &tally) || !ran)
+        return false;
+    const char *loss = gathered_loss(&tally);
+    if (!tally.files)
+        return loss ? fail("the training wrote no profile: %s", loss)
+                    : wrote_nothing("it ran no instrumented program");
+    if (loss)
+        strings_add(warnings, loss);
+    return true;
 }
 
 bool gather(struct process *process, const struct step_context *context, struct strings *warnings)
@@ -65,5 +75,5 @@ bool gather(struct process *process, const struct step_context *context, struct 
             context->gathered);
     if (context->training->training == TRAINING_COUNTERS && compiler->kind == COMPILER_CLANG)
         return train_with_collector(process, context, warnings);
-    return train_into_folder(process, context);
+    return train_into_folder(process, context, warnings);
 }
