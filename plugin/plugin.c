@@ -1,8 +1,9 @@
 /* Which pass runs when. Each is asked for by an option, -mllvm -temper-KEY=VALUE; docs/plugin.md
  * lists them. */
 #include "base/units.h"
-#include "plugin/lipo.h"
 #include "plugin/passes.h"
+#include "recipe/steps/callsite/plugin/passes.h"
+#include "recipe/steps/lipo/plugin/passes.h"
 
 #include <llvm-c/Analysis.h>
 #include <unistd.h>

@@ -2,6 +2,7 @@
  * module as it is when the counters are added. */
 #include "base/path.h"
 #include "plugin/passes.h"
+#include "profile/names.h"
 
 #include <llvm-c/BitWriter.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static const char *name_in_profiles(LLVMModuleRef module)
         if (!ir_is_local(f))
             continue;
         char *name = shim_profile_name(f);
-        const char *file = text_copy(name, plan_bare_name(name) - name - 1);
+        const char *file = text_copy(name, name_without_file(name) - name - 1);
         free(name);
         return file;
     }

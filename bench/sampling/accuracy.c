@@ -1,8 +1,8 @@
 /* Prints how far block counts overlap with exact ones: first those of samples per instruction, then
  * the inferred ones. Overlap is the sum, over blocks, of the lesser of the two shares.
  *     accuracy PROGRAM PERF.DATA <EXACT        whose lines are "ADDRESS COUNT" */
-#include "sample/counts.h"
-#include "sample/graph.h"
+#include "sample/infer/counts.h"
+#include "sample/infer/graph.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "plugin/plan/graph.h"
 
 #include "base/folder.h"
-#include "plugin/lipo.h"
 #include "plugin/passes.h"
 #include "profile/names.h"
+#include "recipe/steps/lipo/plugin/passes.h"
 
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>

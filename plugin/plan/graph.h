@@ -4,7 +4,7 @@
 
 #include "base/table.h"
 #include "plugin/ir.h"
-#include "profile/callsite_plan.h"
+#include "recipe/steps/callsite/plan.h"
 
 struct call {
     struct node *caller;

@@ -2,6 +2,7 @@
  * they only rank candidates, and the second training decides. */
 #include "plugin/passes.h"
 #include "plugin/plan/graph.h"
+#include "recipe/steps/callsite/plugin/passes.h"
 
 enum {
     COST_OF_TAKEN_BRANCH = 4,

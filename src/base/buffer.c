@@ -1,7 +1,6 @@
 #include "base/buffer.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -59,7 +58,7 @@ char *buffer_text(struct buffer *buffer)
 
 char *buffer_finish(struct buffer *buffer)
 {
-    char *text = text_copy(buffer->bytes, buffer->size);
+    char *text = memcpy(forever_alloc(buffer->size + 1), buffer_text(buffer), buffer->size);
     buffer_free(buffer);
     return text;
 }

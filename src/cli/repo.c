@@ -89,18 +89,18 @@ static bool gc(const struct args *args, const char *folder)
 static bool verify(const struct args *args, const char *folder)
 {
     (void)args;
-    struct survey survey = {0};
-    if (!repo_survey(folder, &survey))
+    struct inventory inventory = {0};
+    if (!repo_inventory(folder, &inventory))
         return false;
-    vec_free(&survey.compilations);
+    vec_free(&inventory.compilations);
     printf("sound: %" PRIu64 " objects, %" PRIu64 " optimised functions, %" PRIu64
            " compiled functions\n",
-           survey.entries[ENTRY_MODULE], survey.entries[ENTRY_OPTIMISED],
-           survey.entries[ENTRY_CODE]);
-    if (!survey.damaged_entries && !survey.damaged_files)
+           inventory.entries[ENTRY_MODULE], inventory.entries[ENTRY_OPTIMISED],
+           inventory.entries[ENTRY_CODE]);
+    if (!inventory.damaged_entries && !inventory.damaged_files)
         return true;
     fail("'%s' is damaged: %" PRIu64 " bad entries, %" PRIu64 " files unreadable to their end",
-         folder, survey.damaged_entries, survey.damaged_files);
+         folder, inventory.damaged_entries, inventory.damaged_files);
     return fail_hint("compiles pass over the damage; 'temper repo gc' removes it");
 }
 
@@ -121,11 +121,11 @@ static bool is_named(const struct compilation *compilation, const char *name)
 }
 
 /* The newest compilation of the one source that `name` means. */
-static const struct compilation *find(const struct survey *survey, const char *name)
+static const struct compilation *find(const struct inventory *inventory, const char *name)
 {
     const struct compilation *newest = NULL;
-    for (size_t i = 0; i < survey->compilations.count; i++) {
-        const struct compilation *compilation = &survey->compilations.at[i];
+    for (size_t i = 0; i < inventory->compilations.count; i++) {
+        const struct compilation *compilation = &inventory->compilations.at[i];
         if (!is_named(compilation, name))
             continue;
         if (newest && !text_equal(newest->source, compilation->source)) {
@@ -142,12 +142,12 @@ static const struct compilation *find(const struct survey *survey, const char *n
 }
 
 static void protect_sources(const struct args *args, const char *folder,
-                            const struct survey *survey)
+                            const struct inventory *inventory)
 {
     struct strings inputs = {0};
     folder_files(folder, &inputs);
-    for (size_t i = 0; i < survey->compilations.count; i++)
-        strings_add(&inputs, survey->compilations.at[i].source);
+    for (size_t i = 0; i < inventory->compilations.count; i++)
+        strings_add(&inputs, inventory->compilations.at[i].source);
     strings_extend(&inputs, args->operands.at + 1);
     for (size_t i = 0; i < inputs.count; i++)
         protect_file(args, "output", inputs.at[i]);
@@ -159,16 +159,16 @@ static bool export(const struct args *args, const char *folder)
     const char *output = name ? args_required(args, "output") : NULL;
     if (!name && args_value(args, "output"))
         usage_error(args, "name the source file or the key to export");
-    struct survey survey = {0};
-    bool ok = repo_survey(folder, &survey);
+    struct inventory inventory = {0};
+    bool ok = repo_inventory(folder, &inventory);
     if (ok && name) {
-        protect_sources(args, folder, &survey);
-        const struct compilation *compilation = find(&survey, name);
+        protect_sources(args, folder, &inventory);
+        const struct compilation *compilation = find(&inventory, name);
         ok = compilation && repo_export(folder, compilation->key, output);
     }
-    for (size_t i = 0; ok && !name && i < survey.compilations.count; i++)
-        print_compilation(&survey.compilations.at[i]);
-    vec_free(&survey.compilations);
+    for (size_t i = 0; ok && !name && i < inventory.compilations.count; i++)
+        print_compilation(&inventory.compilations.at[i]);
+    vec_free(&inventory.compilations);
     return ok;
 }
 

@@ -1,10 +1,11 @@
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/heap.h"
 #include "base/path.h"
 #include "cli/protect.h"
 #include "sample/convert.h"
-#include "sample/program.h"
-#include "sample/writer.h"
+#include "sample/format/write.h"
+#include "sample/infer/program.h"
 
 #include <inttypes.h>
 

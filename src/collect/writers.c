@@ -1,7 +1,7 @@
 #include "collect/writers.h"
 
 #include "base/folder.h"
-#include "profile/raw_part.h"
+#include "profile/format/raw_part.h"
 
 #include <errno.h>
 #include <fcntl.h>

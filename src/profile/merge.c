@@ -9,8 +9,8 @@
 #include "profile/merge.h"
 
 #include "base/threads.h"
-#include "profile/load.h"
-#include "profile/raw.h"
+#include "profile/format/load.h"
+#include "profile/format/raw.h"
 #include "profile/traces.h"
 
 #include <inttypes.h>

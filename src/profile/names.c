@@ -92,3 +92,9 @@ int name_bytewise(const void *a, const void *b)
     int order = memcmp(x->text, y->text, x->length < y->length ? x->length : y->length);
     return order ? order : (x->length > y->length) - (x->length < y->length);
 }
+
+const char *name_without_file(const char *name)
+{
+    const char *end = strrchr(name, ';');
+    return end ? end + 1 : name;
+}

@@ -27,3 +27,6 @@ void names_pack(struct buffer *section, const struct name *names, size_t count);
 
 /* Bytewise, for qsort(). */
 int name_bytewise(const void *a, const void *b);
+
+/* A static function's name in profiles is "FILE;NAME". This gives NAME. */
+const char *name_without_file(const char *name);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "profile/indexed.h"
+#include "profile/format/indexed.h"
 
 enum { INDEXED_OLDEST_WRITTEN = 7, INDEXED_NEWEST = 14, LLVM_OLDEST = 12 };
 

@@ -21,7 +21,7 @@ struct found {
 struct walk {
     generation_list generations;
     size_t current;
-    struct survey survey;
+    struct inventory inventory;
     VEC(struct found) found;
     struct map seen;
     struct arena keys;
@@ -41,18 +41,18 @@ static void visit(void *context, struct key key, const struct buffer *packed)
     struct walk *walk = context;
     struct entry entry = {.key = key};
     if (!entry_unpack(&entry, packed, &walk->scratch)) {
-        walk->survey.damaged_entries++;
+        walk->inventory.damaged_entries++;
         return;
     }
     if (map_put(&walk->seen, arena_copy(&walk->keys, &key, sizeof key), sizeof key)->number++)
         return;
-    walk->survey.entries[entry.kind]++;
+    walk->inventory.entries[entry.kind]++;
     vec_push(&walk->found, (struct found){key, entry.time, walk->current, packed->size});
     if (entry.kind == ENTRY_MODULE) {
         struct compilation compilation = {.key = key, .time = entry.time};
         object_of(&entry, &compilation.bytes);
         compilation.source = text_copy(entry.bytes, strnlen(entry.bytes, entry.size));
-        vec_push(&walk->survey.compilations, compilation);
+        vec_push(&walk->inventory.compilations, compilation);
     }
 }
 
@@ -64,7 +64,7 @@ static bool walk_all(const char *folder, struct walk *walk)
             generation_scan(&walk->generations.at[walk->current], visit, walk);
         if (status == STORE_FAILED)
             return false;
-        walk->survey.damaged_files += status == STORE_DAMAGED;
+        walk->inventory.damaged_files += status == STORE_DAMAGED;
     }
     return true;
 }
@@ -94,15 +94,15 @@ static int compare_compilations(const void *left, const void *right)
     return (a->time < b->time) - (a->time > b->time);
 }
 
-bool repo_survey(const char *folder, struct survey *survey)
+bool repo_inventory(const char *folder, struct inventory *inventory)
 {
     /* Without the lock a writer's work could look like damage. One who may only read goes on. */
     bool writable = access(repo_path(folder, ""), W_OK) == 0;
     int lock = writable ? repo_lock(folder, "lock", LOCK_SECONDS) : -1;
     struct walk walk = {0};
     bool ok = (lock >= 0 || !writable) && walk_all(folder, &walk);
-    *survey = walk.survey;
-    vec_sort(&survey->compilations, compare_compilations);
+    *inventory = walk.inventory;
+    vec_sort(&inventory->compilations, compare_compilations);
     walk_free(&walk);
     if (lock >= 0)
         close(lock);
@@ -177,7 +177,7 @@ bool repo_collect(const char *folder, uint64_t limit)
         unlink(target.path);
     for (size_t i = 0; ok && i < walk.generations.count; i++)
         ok = folder_remove(walk.generations.at[i].path);
-    vec_free(&walk.survey.compilations);
+    vec_free(&walk.inventory.compilations);
     walk_free(&walk);
     close(lock);
     return ok;

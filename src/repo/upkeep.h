@@ -11,7 +11,7 @@ struct compilation {
     const char *source; /* lives until exit */
 };
 
-struct survey {
+struct inventory {
     uint64_t entries[ENTRY_KINDS];
     uint64_t damaged_entries, damaged_files;
     VEC(struct compilation) compilations; /* newest first; the caller frees it */
@@ -21,7 +21,7 @@ struct survey {
 uint64_t repo_bytes(const char *folder);
 
 /* Reads and checks every entry. Damage is counted, not a failure. */
-bool repo_survey(const char *folder, struct survey *survey);
+bool repo_inventory(const char *folder, struct inventory *inventory);
 
 /* Rewrites the repository with the newest sound entries that fit in `limit`. */
 bool repo_collect(const char *folder, uint64_t limit);

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "sample/attribute.h"
-#include "sample/counts.h"
+#include "sample/infer/attribute.h"
+#include "sample/infer/counts.h"
 
 #include <inttypes.h>
 

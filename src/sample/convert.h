@@ -1,7 +1,7 @@
 /* From a recording and the programs that it sampled to a sample profile. */
 #pragma once
 
-#include "sample/recording.h"
+#include "sample/record/recording.h"
 #include "sample/sample.h"
 
 struct conversion {

@@ -241,3 +241,12 @@ uint64_t function_entry_count(const struct sample_function *function)
             count = count_add(count, function_entry_count(inlinees->at[i].callee));
     return count ? count : function->total > 0;
 }
+
+struct sample_function *sample_function(struct sample_profile *profile, struct sample_name *name)
+{
+    if (!name->function) {
+        name->function = function_new(&profile->arena, name);
+        vec_push(&profile->functions, name->function);
+    }
+    return name->function;
+}

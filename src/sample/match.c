@@ -6,7 +6,7 @@
  */
 #include "base/folder.h"
 #include "base/path.h"
-#include "sample/attribute.h"
+#include "sample/infer/attribute.h"
 #include "sample/step.h"
 #include "sample/transform.h"
 

@@ -55,7 +55,7 @@ struct sample_name *sample_context(struct sample_profile *profile,
         intern(profile, &profile->context_names, buffer_text(&text), text.size);
     buffer_free(&text);
     if (!name->frames) {
-        struct sample_entry *copy = list_copy(&profile->arena, frames, count).at;
+        struct sample_entry *copy = arena_copy(&profile->arena, frames, count * sizeof *frames);
         copy[count - 1].place = 0;
         name->frames = copy;
         name->frame_count = count;
@@ -110,15 +110,6 @@ int name_compare(const struct sample_name *a, const struct sample_name *b)
 int name_order(const void *a, const void *b)
 {
     return name_compare(*(struct sample_name *const *)a, *(struct sample_name *const *)b);
-}
-
-struct sample_function *sample_function(struct sample_profile *profile, struct sample_name *name)
-{
-    if (!name->function) {
-        name->function = function_new(&profile->arena, name);
-        vec_push(&profile->functions, name->function);
-    }
-    return name->function;
 }
 
 static struct sample_function *find_in(const struct map *names, const char *text, size_t length)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "sample/convert.h"
-#include "sample/writer.h"
+#include "sample/format/write.h"
 
 /* Nobody waits on a training run's speed, and its profile gets better with every sample. */
 enum { TRAINING_RATE = 50000 };

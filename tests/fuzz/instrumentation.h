@@ -3,11 +3,11 @@
 #pragma once
 
 #include "base/text.h"
+#include "profile/commands/order.h"
+#include "profile/commands/overlap.h"
+#include "profile/commands/show.h"
 #include "profile/merge.h"
-#include "profile/order.h"
-#include "profile/overlap.h"
 #include "profile/read.h"
-#include "profile/show.h"
 #include "profile/write.h"
 
 #include <fcntl.h>

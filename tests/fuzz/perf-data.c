@@ -1,6 +1,6 @@
 // layers: base profile sample
 #include "base/file.h"
-#include "sample/recording.h"
+#include "sample/record/recording.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
  * and write it. */
 #pragma once
 
-#include "sample/reader.h"
-#include "sample/writer.h"
+#include "sample/format/read.h"
+#include "sample/format/write.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

@@ -1,9 +1,9 @@
 /* Folding clones never loses or invents a count, and its plan reads back as it was written. */
-#include "profile/callsites.h"
 #include "base/folder.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "profile/names.h"
+#include "recipe/steps/callsite/clones.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -4,7 +4,7 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "base/printer.h"
-#include "profile/indexed.h"
+#include "profile/format/indexed.h"
 #include "profile/merge.h"
 #include "profile/read.h"
 #include "profile/twister.h"

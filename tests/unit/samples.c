@@ -2,9 +2,9 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sample/flow.h"
-#include "sample/reader.h"
-#include "sample/writer.h"
+#include "sample/format/read.h"
+#include "sample/format/write.h"
+#include "sample/infer/flow.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -3,14 +3,14 @@
 #include "base/path.h"
 #include "cli/profdata/common.h"
 #include "cli/profdata/inputs.h"
-#include "profile/correlate.h"
-#include "profile/filter.h"
+#include "profile/commands/filter.h"
+#include "profile/commands/remap.h"
+#include "profile/commands/similar.h"
+#include "profile/format/correlate.h"
 #include "profile/read.h"
-#include "profile/remap.h"
-#include "profile/similar.h"
 #include "profile/write.h"
 #include "sample/commands.h"
-#include "sample/supplement.h"
+#include "sample/commands/supplement.h"
 
 #include <inttypes.h>
 #include <string.h>

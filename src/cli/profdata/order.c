@@ -1,4 +1,4 @@
-#include "profile/order.h"
+#include "profile/commands/order.h"
 #include "base/heap.h"
 #include "cli/profdata/common.h"
 

@@ -1,4 +1,4 @@
-#include "profile/overlap.h"
+#include "profile/commands/overlap.h"
 #include "base/heap.h"
 #include "cli/profdata/common.h"
 #include "sample/commands.h"

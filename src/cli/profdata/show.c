@@ -1,10 +1,10 @@
-#include "profile/show.h"
+#include "profile/commands/show.h"
 #include "base/heap.h"
 #include "base/units.h"
 #include "cli/profdata/common.h"
-#include "profile/callsites.h"
-#include "profile/correlate.h"
+#include "profile/format/correlate.h"
 #include "profile/read.h"
+#include "recipe/steps/callsite/clones.h"
 #include "sample/commands.h"
 
 static const struct option options[] = {

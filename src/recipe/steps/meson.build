@@ -1,19 +1,20 @@
 sources += files(
-  'callsite.c',
   'cold.c',
   'common.c',
   'cs.c',
   'fe_pgo.c',
   'interposable.c',
   'level.c',
-  'lipo.c',
   'lto.c',
   'permitted.c',
   'pgo.c',
   'sample.c',
   'size.c',
   'slim.c',
+  'survey.c',
 )
 subdir('bolt')
+subdir('callsite')
 subdir('heap')
 subdir('libc')
+subdir('lipo')

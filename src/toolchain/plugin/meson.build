@@ -14,4 +14,7 @@ sources += files(
   'cc.c',
   'plugin.c',
 )
-hook_sources += files('lipo.c')
+
+# What steps add to the plugin and to its planner, from their own plugin/ folders.
+pass_sources = []
+planner_sources = []

@@ -1,0 +1,145 @@
+#include "profile/commands/similar.h"
+
+#include "profile/format/selection.h"
+#include "profile/sites.h"
+
+#include <math.h>
+
+/* Counters are near if their distance is within either share: of the function's counts, or of the
+ * profile's. */
+static const double NEAR_IN_FUNCTION = 0.25, NEAR_IN_PROFILE = 0.0001;
+/* With less of the counts kept, the earlier summary no longer describes the profile. */
+static const double LEAST_KEPT = 0.75;
+
+/* Each pass of instrumentation has a training and a summary of its own. */
+struct pass {
+    double scale; /* from new counts to earlier ones */
+    double total, hot;
+};
+
+struct comparison {
+    struct profile *profile, earlier;
+    struct pass passes[INDEXED_PASSES];
+};
+
+static void measure_passes(struct comparison *comparison, const struct indexed_summary *earlier)
+{
+    size_t count;
+    const struct record **records =
+        select_records(comparison->profile, &(struct write_options){0}, &count);
+    for (size_t i = 0; i < INDEXED_PASSES; i++) {
+        double total = (double)earlier[i].totals.total;
+        double now = (double)indexed_summarize(records, count, i).totals.total;
+        double hot = (double)summary_threshold(earlier[i].cutoffs, SUMMARY_HOT_CUTOFF);
+        comparison->passes[i] = (struct pass){total && now ? total / now : 1, total, fmax(hot, 1)};
+    }
+    free(records);
+}
+
+static const struct pass *pass_of(const struct comparison *comparison, const struct record *record)
+{
+    return &comparison->passes[comparison->profile->flags & PROFILE_CONTEXT_SENSITIVE &&
+                               record_is_context_sensitive(record)];
+}
+
+static bool counters_are_near(const struct record *new, const struct record *old,
+                              const struct pass *pass)
+{
+    double distance = 0, new_sum = 0, old_sum = 0;
+    for (size_t i = 0; i < new->counter_count; i++) {
+        double now = pass->scale * (double)new->counters[i], then = (double)old->counters[i];
+        if ((!now && then >= pass->hot) || (!then && now >= pass->hot))
+            return false;
+        distance += fabs(now - then);
+        new_sum += now;
+        old_sum += then;
+    }
+    return !new_sum == !old_sum && (distance <= NEAR_IN_FUNCTION * fmax(new_sum, old_sum) ||
+                                    distance < NEAR_IN_PROFILE * pass->total);
+}
+
+/* The compiler makes a hot call direct for its commonest target. */
+static bool targets_agree(const struct record *new, const struct record *old,
+                          const struct pass *pass)
+{
+    for (size_t i = 0; i < new->site_counts[VALUE_CALL_TARGET]; i++) {
+        const struct site *now = &new->sites[i], *then = &old->sites[i];
+        if (fmax(pass->scale * site_total(now), site_total(then)) >= pass->hot &&
+            site_commonest(now).value != site_commonest(then).value)
+            return false;
+    }
+    return true;
+}
+
+/* NULL if the earlier profile has none. */
+static const struct record *find_similar(const struct comparison *comparison,
+                                         const struct record *new)
+{
+    const struct record *old = profile_find(&comparison->earlier, new->name_hash, new->hash);
+    const struct pass *pass = pass_of(comparison, new);
+    bool similar = old && records_share_shape(new, old) && new->bitmap_size == old->bitmap_size &&
+                   (!new->bitmap_size || memcmp(new->bitmap, old->bitmap, new->bitmap_size) == 0) &&
+                   counters_are_near(new, old, pass) && targets_agree(new, old, pass);
+    return similar ? old : NULL;
+}
+
+static void count_similar(const struct comparison *comparison, struct similarity *result)
+{
+    double all = 0, kept = 0;
+    for (size_t i = 0; i < comparison->profile->records.count; i++) {
+        const struct record *record = &comparison->profile->records.at[i];
+        double counts = pass_of(comparison, record)->scale * (double)record_total(record);
+        all += counts;
+        if (find_similar(comparison, record)) {
+            kept += counts;
+            result->kept_functions++;
+        }
+    }
+    result->kept_share = all ? kept / all : 0;
+}
+
+/* Code that ran must not come to look as if it never did. */
+static uint64_t scaled(uint64_t count, const void *pass)
+{
+    double exact = ((const struct pass *)pass)->scale * (double)count;
+    return count ? (uint64_t)fmin(fmax(round(exact), 1), 0x1p63) : 0;
+}
+
+static void take_similar(struct comparison *comparison)
+{
+    struct profile *profile = comparison->profile;
+    for (size_t i = 0; i < profile->records.count; i++) {
+        struct record *record = &profile->records.at[i];
+        const struct record *similar = find_similar(comparison, record);
+        if (similar)
+            *record = *similar;
+        else if (!record_is_pseudo(record))
+            record_map_counts(record, scaled, pass_of(comparison, record));
+    }
+    name_set_extend(&profile->vtable_names, &profile->arena, &comparison->earlier.vtable_names);
+    arena_adopt(&profile->arena, &comparison->earlier.arena);
+}
+
+/* Whether the counters of both mean the same, and are counts. */
+static bool are_comparable(uint64_t flags, uint64_t earlier)
+{
+    return !((flags ^ earlier) & ~(PROFILE_TEMPORAL | PROFILE_DEBUG_CORRELATED)) &&
+           !(flags & PROFILE_BYTE_COVERAGE);
+}
+
+bool profile_keep_similar(struct profile *profile, const char *earlier, struct similarity *result)
+{
+    *result = (struct similarity){0};
+    struct comparison comparison = {.profile = profile};
+    bool ok = indexed_read(&comparison.earlier, result->summaries, earlier);
+    if (ok && are_comparable(profile->flags, comparison.earlier.flags) &&
+        result->summaries[0].totals.total) {
+        measure_passes(&comparison, result->summaries);
+        count_similar(&comparison, result);
+        result->applied = result->kept_share >= LEAST_KEPT;
+    }
+    if (result->applied)
+        take_similar(&comparison);
+    profile_free(&comparison.earlier);
+    return ok;
+}

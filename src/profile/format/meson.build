@@ -1,0 +1,15 @@
+sources += files(
+  'buckets.c',
+  'common.c',
+  'correlate.c',
+  'indexed_read.c',
+  'indexed_write.c',
+  'load.c',
+  'raw.c',
+  'raw_layout.c',
+  'raw_part.c',
+  'selection.c',
+  'text_read.c',
+  'text_write.c',
+  'version.c',
+)

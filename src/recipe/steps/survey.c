@@ -1,0 +1,10 @@
+#include "recipe/steps/survey.h"
+
+#include "recipe/steps/lipo/hook.h"
+#include "toolchain/plugin/plugin.h"
+
+void survey_with_plugin(const struct step_context *context, struct stage *stage)
+{
+    plugin_add(&stage->compile, "survey", context->survey);
+    stage_add_hook(stage, &lipo_hook, "");
+}

@@ -1,0 +1,7 @@
+sources += files(
+  'merge.c',
+  'overlap.c',
+  'show.c',
+  'supplement.c',
+  'view.c',
+)

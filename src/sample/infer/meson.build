@@ -1,0 +1,15 @@
+sources += files(
+  'attribute.c',
+  'branches.c',
+  'callers.c',
+  'costs.c',
+  'decode.c',
+  'flow.c',
+  'graph.c',
+  'infer.c',
+  'line_table.c',
+  'network.c',
+  'probes.c',
+  'program.c',
+  'source_lines.c',
+)
