@@ -69,7 +69,7 @@ executable(
   install: true,
   install_dir: home,
 )
-executable('serve', 'src/cli/serve.c', dependencies: core, install: true, install_dir: home)
+executable('runner', 'src/cli/runner.c', dependencies: core, install: true, install_dir: home)
 install_symlink('temper', pointing_to: '..' / home / 'temper', install_dir: 'bin')
 
 # These run inside other programs, so a sanitized temper uses the release build's.

@@ -21,12 +21,10 @@ stock_train() {
     rm -r "$stock/training"
 }
 
-# stock_recipes PROJECT DIR: leaves a tree for each recipe in DIR, and one without a profile, unless
-# they are there already.
+# stock_recipes PROJECT DIR: leaves a tree for each recipe in DIR, unless they are there already.
 stock_recipes() {
     local project=$1 stock=$2 use
     corpus_load "$project"
-    [[ -d $stock/clang-o2 ]] || stock_build clang-o2 clang-22
     [[ ! -d $stock/${STOCK_RECIPES[-1]} ]] || return 0
     corpus_by_hand "$project" "$stock"
     rm -rf "$stock/clang-thin"

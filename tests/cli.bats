@@ -41,3 +41,12 @@ load common
     contains "$output" "clang is missing"
     contains "$output" "there is no compiler that temper can use"
 }
+
+@test "a slip gets a suggestion, and no option may be given twice" {
+    run -2 temper optimise
+    contains "$output" "did you mean 'optimize'?"
+    run -2 temper compare --bugdet 1 true true
+    contains "$output" "did you mean '--budget'?"
+    run -2 temper compare --runs 6 --runs 7 true true
+    contains "$output" "option '--runs' is given twice"
+}

@@ -213,3 +213,11 @@ END
     temper compare --runs 1 --export-json "it's \"new\".json" true true
     temper compare "it's \"new\".json"
 }
+
+@test "--side-by-side runs the commands at once, on one processor" {
+    # Each waits for the other, so in turns they would never end.
+    meet() { echo "taskset -pc \$\$ | cut -d: -f2 >$1; until test -s $2; do sleep 0.01; done"; }
+    run -0 timeout 60 temper compare --side-by-side --runs 1 --warmup 0 "$(meet a b)" "$(meet b a)"
+    [[ $(cat a) =~ ^\ [0-9]+$ ]]
+    equals "$(cat b)" "$(cat a)"
+}

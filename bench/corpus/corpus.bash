@@ -13,6 +13,8 @@ CORPUS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 CORPUS_PROJECTS=(lua pcre2 ninja sqlite zstd)
 # shellcheck disable=SC2034 # Nothing in temper is tuned on these.
 UNSEEN_PROJECTS=(redis cpython expat jsoncpp fribidi libjpeg-turbo gawk jq xz brotli)
+# shellcheck disable=SC2034 # Nor on these, whose profiles nobody looked at.
+HELD_OUT_PROJECTS=(sed tcc tidy yaml-cpp re2c)
 JOBS=${JOBS:-$(nproc)}
 
 # corpus_load NAME: sets the project's variables.
@@ -59,7 +61,9 @@ corpus_wrap() {
     program=$(command -v "$2") || { echo "cannot find '$2'" >&2 && return 1; }
     shift 2
     [[ ${program##*/} != *clang* ]] || set -- -Qunused-arguments "$@"
-    printf '#!/bin/sh\nexec %s "$@" %s\n' "${program@Q}" "${*@Q}" >"$file"
+    # libtool's configure cannot read the symbols of an LTO object.
+    printf '#!/bin/sh\ncase "$*" in *conftest*) exec %s "$@" ;; esac\nexec %s "$@" %s\n' \
+        "${program@Q}" "${program@Q}" "${*@Q}" >"$file"
     chmod +x "$file"
 }
 

@@ -4,7 +4,6 @@
 #include "cli/args.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/spelling.h"
 #include "base/units.h"
 #include "profile/write.h"
@@ -39,7 +38,7 @@ const char *given_label(const struct given_option *given)
                          : text_format("option '--%s'", given->option->name);
 }
 
-static const struct option *find_option(const struct command *command, const char *name)
+const struct option *option_find(const struct command *command, const char *name)
 {
     for (const struct option *option = command->options; option && option->name; option++)
         if (text_equal(option->name, name) || (option->alias && text_equal(option->alias, name)))
@@ -86,7 +85,7 @@ static size_t take_option(struct args *args, const char *const *words)
     const char *equals = strchr(start, '=');
     const char *name = equals ? text_copy(start, (size_t)(equals - start)) : start;
     const char *value = equals ? equals + 1 : NULL;
-    const struct option *option = find_option(args->command, name);
+    const struct option *option = option_find(args->command, name);
     if (!option && text_matches(name, LIST("help", "h"))) {
         print_help(args->command);
         exit(EXIT_SUCCESS);
@@ -154,7 +153,7 @@ struct args args_parse(const struct command *command, const char *const *words)
 
 struct strings args_values(const struct args *args, const char *name)
 {
-    const struct option *option = find_option(args->command, name);
+    const struct option *option = option_find(args->command, name);
     assert(option);
     struct strings values = {0};
     for (size_t i = 0; i < args->given_count; i++)
@@ -165,7 +164,7 @@ struct strings args_values(const struct args *args, const char *name)
 
 const struct given_option *args_given(const struct args *args, const char *name)
 {
-    const struct option *option = find_option(args->command, name);
+    const struct option *option = option_find(args->command, name);
     const struct given_option *found = NULL;
     assert(option);
     for (size_t i = 0; i < args->given_count; i++) {
@@ -203,7 +202,7 @@ int args_choice(const struct args *args, const char *name, int absent)
     const char *value = args_value(args, name);
     if (!value)
         return absent;
-    struct strings choices = strings_split(find_option(args->command, name)->value, "|");
+    struct strings choices = strings_split(option_find(args->command, name)->value, "|");
     for (size_t i = 0; i < choices.count; i++)
         if (text_equal(choices.at[i], value))
             return (int)i;
@@ -233,19 +232,4 @@ unsigned args_llvm(const struct args *args)
         usage_error(args, "option '--for-llvm' takes a major release from %d on, not %" PRIu64,
                     LLVM_OLDEST, major);
     return (unsigned)major;
-}
-
-void args_protect_file(const struct args *args, const char *input)
-{
-    const char *output = args_value(args, "output");
-    if (output && !text_equal(output, "-") &&
-        path_same_file(output, text_equal(input, "-") ? "/dev/stdin" : input))
-        usage_error(args, "the output would overwrite the input '%s'", input);
-}
-
-void args_protect(const struct args *args, const char *const *names)
-{
-    for (size_t i = 0; i < args->given_count; i++)
-        if (text_matches(args->given[i].option->name, names))
-            args_protect_file(args, args->given[i].value);
 }

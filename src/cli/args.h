@@ -14,6 +14,8 @@ struct given_option {
     const char *origin; /* "temper.conf, line 3"; NULL for the command line */
 };
 
+/* By its name or its alias; NULL if the command has none such. */
+const struct option *option_find(const struct command *command, const char *name);
 /* How a message names it: "option '--effort'", or "temper.conf, line 3: 'effort'". */
 const char *given_label(const struct given_option *given);
 
@@ -42,9 +44,5 @@ double args_percent(const struct args *args, const char *name, double absent);
 double args_duration(const struct args *args, const char *name, double absent);
 /* --for-llvm, or 0. */
 unsigned args_llvm(const struct args *args);
-
-/* Exit if --output is this file, or one that any of the NULL-ended options names. */
-void args_protect_file(const struct args *args, const char *input);
-void args_protect(const struct args *args, const char *const *names);
 
 _Noreturn void usage_error(const struct args *args, const char *format, ...) PRINTF(2, 3);

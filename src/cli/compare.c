@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/args.h"
+#include "cli/protect.h"
 #include "measure/commands.h"
 #include "measure/sides.h"
 #include "report/comparison.h"
@@ -94,6 +94,8 @@ static bool compare(const struct args *args)
     const char *export =
         args_value(args, "export-json") ? args_required(args, "export-json") : NULL;
     side_list sides = {0};
+    protect_words(args, "export-json", args->operands.at);
+    protect_words(args, "export-json", LIST(args_value(args, "prepare")));
     if ((export && !is_writable(export)) || !gather_sides(args, &sides))
         return false;
 

@@ -8,8 +8,10 @@ cli_sources = files(
   'distro.c',
   'doctor.c',
   'help.c',
+  'init.c',
   'main.c',
   'optimize.c',
+  'project_file.c',
   'repo.c',
   'sample.c',
 )

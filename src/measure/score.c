@@ -214,7 +214,7 @@ struct table_reading {
 static bool read_table_line(void *context, const char *line)
 {
     struct table_reading *reading = context;
-    regmatch_t groups[3];
+    regmatch_t groups[2];
     struct score time;
     if (!reading->in_table) {
         reading->in_table = text_matches(line, LIST("Benchmark * Time * CPU * Iterations*"));
@@ -222,8 +222,8 @@ static bool read_table_line(void *context, const char *line)
         return !reading->is_json && ++reading->lines < HEADING_LINES;
     }
     if (regexec(&reading->row, line, COUNT(groups), groups, 0) == 0 &&
-        score_parse(line, (size_t)groups[2].rm_so, &time))
-        add_case(reading->scores, text_copy(line, (size_t)groups[1].rm_eo), time.value);
+        score_parse(line, (size_t)groups[1].rm_so, &time))
+        add_case(reading->scores, text_copy(line, (size_t)groups[0].rm_so), time.value);
     return true;
 }
 
@@ -252,7 +252,7 @@ void scores_of_suite(const char *file, score_list *scores)
 {
     struct table_reading reading = {.scores = scores};
     scores->count = 0;
-    regcomp(&reading.row, "^(.*[^ ]) +([0-9.e+]+) [num]?s +[0-9.e+]+ [num]?s +[0-9]", REG_EXTENDED);
+    regcomp(&reading.row, " +([0-9.e+]+) [num]?s +[0-9.e+]+ [num]?s +[0-9]", REG_EXTENDED);
     each_line(LIST(file), read_table_line, &reading);
     regfree(&reading.row);
     if (reading.is_json)

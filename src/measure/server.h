@@ -3,8 +3,6 @@
 
 #include "base/process.h"
 
-#define SERVE_PROGRAM "serve" /* a path_resource(); see cli/serve.c */
-
 struct server {
     struct process process;
 };

@@ -1,92 +1,162 @@
 #include "optimize/optimize.h"
 
-#include "base/path.h"
 #include "base/units.h"
-#include "optimize/candidate.h"
+#include "optimize/gate.h"
 #include "optimize/result.h"
-#include "optimize/search.h"
-#include "optimize/timing.h"
+#include "optimize/run.h"
+#include "optimize/search/search.h"
+#include "optimize/study.h"
+#include "optimize/work.h"
 
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* The newest of each kind, or all at the highest effort. Without a search, only the default. */
-static bool choose_compilers(struct session *session)
+static bool takes_profile(const struct lab *lab, const struct compiler *compiler)
 {
-    const struct optimize_options *options = session->options;
-    struct compiler compiler;
-    if (options->compiler || options->fixed.count || options->effort == EFFORT_QUICK) {
-        if (!(options->compiler ? compiler_find(options->compiler, &compiler)
-                                : compiler_default(&compiler)))
-            return false;
-        vec_push(&session->compilers, compiler);
-        struct recipe fixed = options->fixed;
-        fixed.compiler = compiler;
-        return recipe_check(&fixed);
-    }
+    struct recipe recipe = {.compiler = *compiler};
+    recipe_add(&recipe, lab->profile_step, 0);
+    return !lab->options->profile || recipe_fits_profile(&recipe, lab->options->profile);
+}
+
+static bool is_listed(const compiler_list *list, const struct compiler *compiler)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (text_equal(list->at[i].name, compiler->name))
+            return true;
+    return false;
+}
+
+/* The compiler that the project is built with is the likeliest to give the same program. */
+static void add_typed_compiler(struct lab *lab)
+{
+    const char *name = lab->report.typed_compiler;
+    struct compiler typed;
+    if (!lab->options->compiler && compiler_find(name ? name : "cc", &typed) &&
+        takes_profile(lab, &typed) && !is_listed(&lab->compilers, &typed))
+        vec_push(&lab->spares, typed);
+}
+
+/* The newest of each kind, or all at the highest effort. The lowest tries only the first. */
+static bool choose_installed(struct lab *lab)
+{
+    const struct optimize_options *options = lab->options;
     compiler_list installed = compilers_installed();
-    for (size_t i = 0; i < installed.count; i++)
-        if (i == 0 || installed.at[i].kind != installed.at[i - 1].kind ||
-            options->effort == EFFORT_MAX)
-            vec_push(&session->compilers, installed.at[i]);
+    bool only_one = options->effort == EFFORT_QUICK || options->fixed.count;
+    for (size_t i = 0; i < installed.count; i++) {
+        const struct compiler *compiler = &installed.at[i];
+        bool newest = i == 0 || compiler->kind != installed.at[i - 1].kind;
+        if ((newest || options->effort == EFFORT_MAX) && !(only_one && lab->compilers.count) &&
+            takes_profile(lab, compiler))
+            vec_push(&lab->compilers, *compiler);
+    }
+    bool any = installed.count > 0;
     vec_free(&installed);
-    return session->compilers.count || compiler_default(&compiler);
+    if (!any)
+        return compiler_default(&(struct compiler){0});
+    return lab->compilers.count > 0;
 }
 
-/* A build command that names the project by its full path would build there, not in the copy. */
-static bool check_build_command(const char *command)
+static bool choose_compilers(struct lab *lab)
 {
-    const char *project = path_folder(path_absolute("."));
-    for (const char *const *lead = LIST("cd ", "-C ", "-B ", "--build "); *lead; lead++)
-        for (const char *const *quote = LIST("", "'", "\""); *quote; quote++) {
-            const char *words = text_format("%s%s%s", *lead, *quote, project);
-            const char *found = strstr(command, words);
-            if (found && strchr("/'\" ;&", found[strlen(words)])) {
-                fail("the build command names the project by its full path, '%s'", project);
-                return fail_hint("it runs in a copy of the project; use relative paths");
-            }
-        }
-    return true;
+    const struct optimize_options *options = lab->options;
+    struct recipe fixed = options->fixed;
+    lab->profile_step =
+        options->profile ? recipe_step_for_profile(options->profile) : step_find("pgo");
+    if (!lab->profile_step)
+        return false;
+    if (options->compiler) {
+        if (!compiler_find(options->compiler, &fixed.compiler) ||
+            !takes_profile(lab, &fixed.compiler))
+            return false;
+        vec_push(&lab->compilers, fixed.compiler);
+    } else if (!choose_installed(lab)) {
+        return false;
+    }
+    fixed.compiler = lab->compilers.at[0];
+    return recipe_check(&fixed) &&
+           (!fixed.count || !options->profile || recipe_fits_profile(&fixed, options->profile));
 }
 
-/* All that builds depend on, besides the project's files and their recipe. */
-static const char *build_inputs(const struct optimize_options *options)
+static bool open_engine(struct session *session)
 {
-    struct buffer inputs = {0};
-    struct stat self = {0};
-    stat(path_self(), &self);
-    buffer_printf(&inputs, "%s\n%lld\n%s\n", path_self(), (long long)self.st_mtime, options->build);
-    for (char **variable = environ; *variable; variable++)
-        if (text_matches(*variable,
-                         LIST("CC=*", "CXX=*", "C*FLAGS=*", "LD*=*", "LIBS=*", "*PATH=*")))
-            buffer_printf(&inputs, "%s\n", *variable);
-    return buffer_finish(&inputs);
+    const struct optimize_options *options = session->lab.options;
+    struct engine_options *engine = forever_alloc(sizeof *engine);
+    struct training *trainings = forever_alloc((options->trainings.count + 1) * sizeof *trainings);
+    const struct step **expected = forever_alloc((RECIPE_MAX_STEPS + 1) * sizeof *expected);
+    *engine = (struct engine_options){
+        .out = options->out,
+        .build = options->build,
+        .trainings = trainings,
+        .training_count = options->trainings.count,
+        .profile = options->profile,
+        .expected = expected,
+        .whole_cost = options->goal == GOAL_BUILD_TIME,
+    };
+    for (size_t i = 0; i < options->trainings.count; i++)
+        trainings[i] =
+            (struct training){run_training_command(options, options->trainings.at[i].command),
+                              options->trainings.at[i].weight};
+    for (size_t i = 0; i < options->benchmarks.count; i++)
+        strings_add(&engine->commands, options->benchmarks.at[i].command);
+    strings_extend(&engine->commands, LIST(options->check));
+    strings_extend(&engine->commands, LIST(options->serve));
+    for (const struct step *const *step = steps; *step; step++)
+        if (search_may_add(options, *step) ||
+            (options->effort == EFFORT_MAX && !options->fixed.count))
+            *expected++ = *step;
+    return (session->engine = engine_open(engine)) != NULL;
 }
 
-static bool run_stages(struct session *session)
+static bool any_was_built(const struct lab *lab)
 {
-    const struct optimize_options *options = session->options;
-    struct candidate *baseline, *winner;
-    session->deadline = options->budget > 0 ? session->started + options->budget : 0;
-    return workspace_open(&session->workspace, options->out, build_inputs(options)) &&
-           candidate_build(session, &(struct recipe){0}, &baseline) &&
-           (!(options->bench || options->budget > 0) || timing_try(session)) &&
-           search(session, &winner) && publish_result(session, winner);
+    for (size_t i = 1; i < lab->candidates.count; i++)
+        if (lab->candidates.at[i]->build)
+            return true;
+    return false;
+}
+
+/* A run that could build nothing has failed. If time was the cause, the baseline is its result,
+ * unless that would take the place of a recipe that an earlier run has proven. */
+static bool check_search_was_real(struct session *session)
+{
+    const struct lab *lab = &session->lab;
+    if (any_was_built(lab))
+        return true;
+    if (session->out_of_time && !engine_has_proven_recipe(session->engine))
+        return true;
+    if (session->out_of_time) {
+        fail("the budget ran out before any recipe was measured, so the last result stays");
+        return fail_hint("give a larger --budget");
+    }
+    if (lab->candidates.count == 1)
+        return fail("%s", lab->report.skipped.count
+                              ? lab->report.skipped.at[lab->report.skipped.count - 1].why
+                              : "--without leaves no step to try");
+    const struct report_candidate *first = &lab->candidates.at[1]->entry;
+    if (first->log)
+        session->failed_log = text_format("%s/%s", engine_paths(session->engine)->out, first->log);
+    return fail("%s: %s", first->name, first->reason);
+}
+
+static bool run_session(struct session *session)
+{
+    struct candidate *winner;
+    if (!work_build_baseline(session) || !gate_open(session) || !study_benchmarks(session))
+        return false;
+    add_typed_compiler(&session->lab);
+    if (!search(&session->lab, &winner) || !check_search_was_real(session))
+        return false;
+    progress_outlook(NULL);
+    return publish_result(session, winner);
 }
 
 bool optimize(const struct optimize_options *options)
 {
-    struct session session = {.options = options, .started = clock_seconds()};
-    if (!check_build_command(options->build) || !choose_compilers(&session))
+    struct session session = {.lab = {options, &real_work, .started = clock_seconds()}};
+    study_list_tasks(&session);
+    if (!choose_compilers(&session.lab) || !open_engine(&session))
         return false;
     process_catch_signals();
-    if (run_stages(&session))
-        return true;
-    if (disk_is_full(&session))
-        fail_hint("the disk that holds '%s' is full; with more room, the same command goes on",
-                  options->out);
-    print_failed_log(&session);
-    workspace_abandon(&session.workspace);
-    return false;
+    bool ok = run_session(&session);
+    if (!ok)
+        failure_print_log(session.failed_log);
+    engine_close(session.engine);
+    return ok;
 }

@@ -1,4 +1,4 @@
-/* The end of a run: the winner's tree, its recipe, and the report. */
+/* The end of a run: the report's facts, and putting the result in the output folder. */
 #pragma once
 
 #include "optimize/session.h"

@@ -19,9 +19,10 @@ const struct status_names *status_names(enum candidate_status status)
         [CANDIDATE_WINNER] = {"winner", "chosen", false},
         [CANDIDATE_TIE] = {"tie", "tie", false},
         [CANDIDATE_SLOWER] = {"slower", "behind", false},
-        [CANDIDATE_DROPPED] = {"dropped", "dropped early", false},
+        [CANDIDATE_NOT_ALLOWED] = {"not-allowed", "needs --allow", false},
+        [CANDIDATE_DIFFERENT] = {"different", "not the same program", true},
         [CANDIDATE_FAILED_BUILD] = {"failed-build", "build failed", true},
-        [CANDIDATE_FAILED_RUN] = {"failed-run", "benchmark failed", true},
+        [CANDIDATE_FAILED_RUN] = {"failed-run", "run failed", true},
         [CANDIDATE_FAILED_CHECK] = {"failed-check", "check failed", true},
     };
     return &names[status];
@@ -47,6 +48,63 @@ const char *function_label(const struct report_function *function)
     struct buffer text = {0};
     name_demangle(&text, function->name, strlen(function->name));
     return buffer_finish(&text);
+}
+
+const char *benchmark_label(const struct report_benchmark *benchmark)
+{
+    return benchmark->score ? benchmark->score : benchmark->command;
+}
+
+const char *benchmark_value(const struct report_benchmark *benchmark, double value)
+{
+    if (value <= 0)
+        return NULL;
+    return benchmark->is_time ? format_duration(value)
+                              : text_format(value < 1000 ? "%.4g" : "%.0f", value);
+}
+
+const char *time_label(const struct report_time *time)
+{
+    const char *name = function_label(&(struct report_function){time->name, 0});
+    return *time->file && time->place != PLACE_PROJECT ? text_format("%s, in %s", name, time->file)
+                                                       : name;
+}
+
+const char *place_name(enum place place)
+{
+    return LIST("project", "library", "program", "kernel")[place];
+}
+
+const char *coverage_sentence(const struct report_coverage *coverage)
+{
+    struct strings missed = {0};
+    for (size_t i = 0; i < coverage->missed.count; i++)
+        strings_add(&missed, text_format("%s (%.0f%%)", function_label(&coverage->missed.at[i]),
+                                         100 * coverage->missed.at[i].share));
+    return text_format("%.0f%% of its time in common with the training%s%s",
+                       100 * coverage->overlap, missed.count ? ", which hardly runs " : "",
+                       strings_join(&missed, ", "));
+}
+
+static const char *counted(size_t count, const char *noun)
+{
+    return text_format("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static const char *sameness_sentence(const struct report *report,
+                                     const struct report_candidate *winner)
+{
+    const struct sameness *same = &winner->same;
+    struct strings shown = {0};
+    if (same->workloads)
+        strings_add(&shown, text_format("same output on %s", counted(same->workloads, "workload")));
+    if (same->exports)
+        strings_add(&shown, text_format("same %s", counted(same->exports, "export")));
+    else if (same->files)
+        strings_add(&shown, text_format("same interface of %s", counted(same->files, "file")));
+    if (report->check_command)
+        strings_add(&shown, "the check passed");
+    return shown.count ? strings_join(&shown, ", ") : NULL;
 }
 
 static bool goal_is(const struct report *report, const char *goal)
@@ -93,7 +151,11 @@ static const char *winner_detail(const struct report *report, const struct findi
 {
     struct buffer text = {0};
     struct ratio gain = report->gain;
-    buffer_printf(&text, "Built with %s.", findings->winner->name);
+    const char *name = findings->winner->name, *typed = report->typed_compiler;
+    buffer_printf(&text, "Built with %s", name);
+    if (typed && !text_starts(name, text_format("%s ", typed)))
+        buffer_printf(&text, "; the compiler was switched from %s", typed);
+    buffer_add_text(&text, ".");
     if (gain.value > 0)
         buffer_printf(&text, " Speed-up over the baseline: %.3fx", gain.value);
     if (ratio_has_interval(gain))
@@ -125,12 +187,18 @@ static void add_cautions(const struct report *report, struct findings *findings)
     if (report->steps_fixed && ratio_verdict(report->gain) == VERDICT_SLOWER)
         strings_add(cautions, "this build is slower than the baseline; it is the result because "
                               "--steps fixed the recipe");
-    if (open_margin(report) > WIDE_MARGIN)
+    const struct sameness *same = &findings->winner->same;
+    if (findings->winner != findings->baseline && !same->workloads && !same->different &&
+        !report->check_command)
+        strings_add(cautions,
+                    "nothing could be compared with the baseline but the exit status, since "
+                    "no workload has steady output; give the project's tests with --check");
+    if (open_margin(report) > WIDE_MARGIN && !report->advice.count)
         strings_add(cautions,
                     text_format("the timings scatter too much to show a change of less than about "
                                 "%.0f%%; a quieter machine or a steadier benchmark may find one",
                                 100 * open_margin(report)));
-    if (!report->bench_command && report->train_command)
+    if (report->bench_is_training)
         strings_add(cautions, "the training command was also the benchmark, so other workloads "
                               "may gain less; --bench times another");
     for (size_t i = 0; i < report->warnings.count; i++)
@@ -158,6 +226,7 @@ static const char *current_date(void)
 struct findings findings_of(const struct report *report)
 {
     static const struct report_candidate none = {.name = "baseline"};
+    static const series no_runs;
     struct findings findings = {.baseline =
                                     report->candidates.count ? report->candidates.at : &none};
     findings.winner = findings.baseline;
@@ -172,10 +241,13 @@ struct findings findings_of(const struct report *report)
     } else {
         findings.headline = text_format("%s %s", project, winner_headline(report, &findings));
         findings.detail = winner_detail(report, &findings);
+        findings.same = sameness_sentence(report, findings.winner);
     }
     bool confirmed = report->confirmed_baseline.count && report->confirmed_winner.count;
     findings.old_runs = confirmed ? &report->confirmed_baseline : &findings.baseline->seconds;
     findings.new_runs = confirmed ? &report->confirmed_winner : &findings.winner->seconds;
+    if (report->scored)
+        findings.old_runs = findings.new_runs = &no_runs;
     if (report->functions_total)
         findings.reach =
             text_format("Training reached %zu of %zu functions (%.0f%%).",

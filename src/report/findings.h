@@ -8,9 +8,10 @@ struct findings {
     enum verdict verdict;                             /* on the goal's measure */
     const char *headline;                             /* "lua runs 15.2% faster" */
     const char *detail;                               /* sentences: the recipe and the interval */
-    const series *old_runs, *new_runs;                /* the runs behind the gain */
-    struct strings cautions;    /* the warnings, and what the facts call for */
-    const char *reach;          /* how much of the program the training reached, or NULL */
+    const char *same;                  /* "same output on 3 workloads, same 412 exports", or NULL */
+    const series *old_runs, *new_runs; /* the runs behind the gain */
+    struct strings cautions;           /* the warnings, and what the facts call for */
+    const char *reach;                 /* how much of the program the training reached, or NULL */
     const char *machine, *date; /* where and when; the machine is its processor, not its name */
 };
 
@@ -30,3 +31,9 @@ const char *format_change(double old, double new);
 const char *known_duration(double seconds);
 const char *known_size(uint64_t bytes);
 const char *function_label(const struct report_function *function);
+const char *benchmark_label(const struct report_benchmark *benchmark);
+/* A time or a score; NULL if it is not known. */
+const char *benchmark_value(const struct report_benchmark *benchmark, double value);
+const char *time_label(const struct report_time *time);
+const char *place_name(enum place place);
+const char *coverage_sentence(const struct report_coverage *coverage);

@@ -1,4 +1,15 @@
-sources += files('comparison.c', 'export.c', 'findings.c', 'page.c', 'plot.c', 'report.c', 'summary.c', 'terminal.c')
+sources += files(
+  'comparison.c',
+  'export.c',
+  'findings.c',
+  'html.c',
+  'page.c',
+  'page_explanation.c',
+  'plot.c',
+  'report.c',
+  'summary.c',
+  'terminal.c',
+)
 sources += custom_target(
   input: 'page.css',
   output: 'page-style.c',

@@ -1,7 +1,8 @@
-/* Every string that comes from the report passes through escaped(). */
 #include "report/page.h"
 
 #include "base/units.h"
+#include "report/html.h"
+#include "report/page_explanation.h"
 #include "report/plot.h"
 #include "version.h"
 
@@ -14,18 +15,6 @@ enum { SECTION_LINES_SHOWN = 12 };
 
 /* Meson makes this from page.css. */
 extern const char page_style[];
-
-static const char *escaped(const char *text)
-{
-    struct buffer html = {0};
-    for (; text && *text; text++) {
-        if (strchr("&<>\"'", *text))
-            buffer_printf(&html, "&#%d;", *text);
-        else
-            buffer_add(&html, text, 1);
-    }
-    return buffer_finish(&html);
-}
 
 static const char *link_target(const char *path)
 {
@@ -57,12 +46,25 @@ static void add_tiles(struct buffer *page, struct ratio gain, const struct findi
              ratio_has_interval(gain) ? text_format("%.3f to %.3f", gain.low, gain.high) : NULL);
     add_tile(page, "Median run time", known_duration(new_run),
              change_from(old_run, new_run, known_duration(old_run)));
+    add_tile(page, "Peak memory", known_size(new->peak_bytes),
+             change_from(old->peak_bytes, new->peak_bytes, known_size(old->peak_bytes)));
     add_tile(page, "Code size", known_size(new->text_bytes),
              change_from(old->text_bytes, new->text_bytes, known_size(old->text_bytes)));
     add_tile(page, "Build CPU time", known_duration(new->build_cpu_seconds),
              change_from(old->build_cpu_seconds, new->build_cpu_seconds,
                          known_duration(old->build_cpu_seconds)));
     buffer_add_text(page, "</dl>\n");
+}
+
+static void add_list(struct buffer *page, const char *heading, const char *class,
+                     const struct strings *sentences)
+{
+    if (!sentences->count)
+        return;
+    buffer_printf(page, "%s<ul class=%s>\n", heading, class);
+    for (size_t i = 0; i < sentences->count; i++)
+        buffer_printf(page, "<li>%s.</li>\n", escaped(sentences->at[i]));
+    buffer_add_text(page, "</ul>\n");
 }
 
 static void add_conclusion(struct buffer *page, const struct report *report,
@@ -72,16 +74,18 @@ static void add_conclusion(struct buffer *page, const struct report *report,
         [VERDICT_UNCLEAR] = "", [VERDICT_FASTER] = "good", [VERDICT_SLOWER] = "bad"};
     buffer_printf(page,
                   "<header><div class=faint>temper optimize</div>\n<h1 class='%s'>%s</h1>\n"
-                  "<p>%s</p></header>\n",
+                  "<p>%s</p>\n",
                   classes[findings->verdict], escaped(findings->headline),
                   escaped(findings->detail));
+    if (findings->same)
+        buffer_printf(page, "<p id=same>Beside the baseline: %s.</p>\n", escaped(findings->same));
+    if (report->best_kept)
+        buffer_printf(page, "<p>The best candidate, %s, is kept in <code>best/</code>.</p>\n",
+                      escaped(report->best_kept));
+    buffer_add_text(page, "</header>\n");
     add_tiles(page, report->gain, findings);
-    if (findings->cautions.count) {
-        buffer_add_text(page, "<ul class=notes>\n");
-        for (size_t i = 0; i < findings->cautions.count; i++)
-            buffer_printf(page, "<li>%s.</li>\n", escaped(findings->cautions.at[i]));
-        buffer_add_text(page, "</ul>\n");
-    }
+    add_list(page, "", "notes", &findings->cautions);
+    add_list(page, "<h2>What to try next</h2>\n", "advice", &report->advice);
     if (report->repeat_command)
         buffer_printf(page, "<h2>Repeat this build</h2>\n<pre class=command id=repeat>%s</pre>\n",
                       escaped(report->repeat_command));
@@ -90,7 +94,7 @@ static void add_conclusion(struct buffer *page, const struct report *report,
 /* What the candidates' plots have in common. */
 struct scales {
     struct axis speedup;
-    double text_bytes, build_cpu_seconds;
+    double peak_bytes, text_bytes, build_cpu_seconds;
 };
 
 static struct scales scales_of(const struct report *report)
@@ -99,9 +103,8 @@ static struct scales scales_of(const struct report *report)
     axis_include(&scales.speedup, 1);
     for (size_t i = 0; i < report->candidates.count; i++) {
         const struct report_candidate *candidate = &report->candidates.at[i];
-        axis_include(&scales.speedup, candidate->speedup.value);
-        axis_include(&scales.speedup, candidate->speedup.low);
-        axis_include(&scales.speedup, candidate->speedup.high);
+        axis_include_ratio(&scales.speedup, candidate->speedup);
+        scales.peak_bytes = fmax(scales.peak_bytes, candidate->peak_bytes);
         scales.text_bytes = fmax(scales.text_bytes, candidate->text_bytes);
         scales.build_cpu_seconds = fmax(scales.build_cpu_seconds, candidate->build_cpu_seconds);
     }
@@ -121,7 +124,7 @@ static void add_status_cell(struct buffer *page, const struct report_candidate *
     const struct status_names *status = status_names(candidate->status);
     buffer_printf(page, "<td><span class='%s'>%s</span><small>%s", status->failed ? "bad" : "",
                   status->label, escaped(candidate->reason));
-    if (candidate->log && status->failed)
+    if (candidate->log && candidate->status >= CANDIDATE_FAILED_BUILD)
         buffer_printf(page, " (<a href='./%s'>log</a>)", link_target(candidate->log));
     buffer_add_text(page, "</small></td>");
 }
@@ -141,6 +144,8 @@ static void add_candidate(struct buffer *page, const struct report_candidate *ca
     if (ratio_has_interval(speedup))
         buffer_printf(page, "<small>%.3f to %.3f</small>", speedup.low, speedup.high);
     buffer_add_text(page, "</td>");
+    add_bar_cell(page, known_size(candidate->peak_bytes), candidate->peak_bytes,
+                 scales->peak_bytes);
     add_bar_cell(page, known_size(candidate->text_bytes), candidate->text_bytes,
                  scales->text_bytes);
     add_bar_cell(page, known_duration(candidate->build_cpu_seconds), candidate->build_cpu_seconds,
@@ -157,8 +162,9 @@ static void add_candidates(struct buffer *page, const struct report *report)
                           "<div class=wide><table id=candidates>\n"
                           "<thead><tr><th>Recipe</th><th class=axis>");
     plot_ratio_labels(page, &scales.speedup);
-    buffer_add_text(page, "</th><th>Speed-up</th><th>Code size</th><th>Build CPU</th>"
-                          "<th>Result</th></tr></thead>\n");
+    buffer_add_text(page,
+                    "</th><th>Speed-up</th><th>Memory</th><th>Code size</th><th>Build CPU</th>"
+                    "<th>Result</th></tr></thead>\n");
     for (size_t i = 0; i < report->candidates.count; i++) {
         const struct report_candidate *candidate = &report->candidates.at[i];
         add_candidate(page, candidate, i ? candidate->speedup : (struct ratio){.value = 1},
@@ -257,22 +263,36 @@ static void add_method(struct buffer *page, const struct report *report,
 {
     buffer_add_text(page, "<h2>How it was measured</h2>\n<table class=pairs id=method>\n");
     add_pair(page, "Build", "code", report->build_command);
-    add_pair(page, "Training", "code", report->train_command);
-    add_pair(page, "Benchmark", report->bench_command ? "code" : "span",
-             report->bench_command ? report->bench_command : "the training command");
+    add_pair(page, "Server", "code", report->serve_command);
+    for (size_t i = 0; i < report->trainings.count; i++)
+        add_pair(page,
+                 report->trainings.count > 1
+                     ? text_format("Training, of weight %g", report->trainings.at[i].weight)
+                     : "Training",
+                 "code", report->trainings.at[i].command);
+    for (size_t i = 0; !report->bench_is_training && i < report->benchmarks.count; i++)
+        if (!i ||
+            !text_equal(report->benchmarks.at[i].command, report->benchmarks.at[i - 1].command))
+            add_pair(page, "Benchmark", "code", report->benchmarks.at[i].command);
+    add_pair(page, "Benchmark", "span", report->bench_is_training ? "the training command" : NULL);
     add_pair(page, "Check", report->check_command ? "code" : "span",
              report->check_command ? report->check_command : "none was given");
+    add_pair(page, "Final timing", "span",
+             report->side_by_side
+                 ? "side by side on one processor, by CPU time; runs alone agreed, "
+                   "but scattered too much"
+                 : "one build at a time, in random order");
     add_pair(page, "Machine", "span", findings->machine);
     add_pair(page, "Date", "span", findings->date);
     add_pair(page, "Goal", "span", report->goal);
     add_pair(page, "Effort", "span", report->steps_fixed ? "no search (--steps)" : report->effort);
     add_pair(page, "Builds", "span", report->builds ? text_format("%u", report->builds) : NULL);
     add_pair(page, "Time taken", "span", known_duration(report->wall_seconds));
-    buffer_add_text(
-        page, "</table>\n<footer>Builds ran in turns, in random order, and are compared round "
-              "by round. An interval holds the true speed-up, for this workload on this "
-              "machine, with at least 95% confidence. Written by temper " TEMPER_VERSION
-              "; report.json has the same data.</footer>\n");
+    buffer_add_text(page,
+                    "</table>\n<footer>Builds are compared round "
+                    "by round. An interval holds the true speed-up, for this workload on this "
+                    "machine, with at least 95% confidence. Written by temper " TEMPER_VERSION
+                    "; report.json has the same data.</footer>\n");
 }
 
 const char *page_of(const struct report *report, const struct findings *findings)
@@ -286,12 +306,16 @@ const char *page_of(const struct report *report, const struct findings *findings
                   "<title>%s - temper</title>\n<style>\n%s</style>\n</head>\n<body>\n",
                   escaped(findings->headline), page_style);
     add_conclusion(&page, report, findings);
+    page_add_explanation(&page, report);
     add_candidates(&page, report);
     add_runs(&page, report, findings);
     add_training(&page, report, findings->reach);
     add_omissions(&page, report);
     for (size_t i = 0; i < report->sections.count; i++)
         add_section(&page, &report->sections.at[i]);
+    if (report->flags.count)
+        add_section(&page,
+                    &(struct report_section){"Flags added to the project's own", report->flags});
     add_method(&page, report, findings);
     buffer_add_text(&page, "</body>\n</html>\n");
     return buffer_finish(&page);

@@ -12,6 +12,13 @@ void axis_include(struct axis *axis, double value)
     axis->high = fmax(axis->high, value);
 }
 
+void axis_include_ratio(struct axis *axis, struct ratio ratio)
+{
+    axis_include(axis, ratio.value);
+    axis_include(axis, ratio.low);
+    axis_include(axis, ratio.high);
+}
+
 void axis_finish(struct axis *axis)
 {
     if (axis->high == 0)

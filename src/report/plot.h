@@ -12,6 +12,7 @@ struct axis {
 
 /* Widens the axis to hold `value`, unless that is 0. */
 void axis_include(struct axis *axis, double value);
+void axis_include_ratio(struct axis *axis, struct ratio ratio);
 /* Rounds the ends outwards and chooses the ticks. Call it before plotting. */
 void axis_finish(struct axis *axis);
 

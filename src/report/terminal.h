@@ -13,7 +13,7 @@ enum style verdict_style(enum verdict verdict);
  * steer the terminal. The style applies only on a terminal, and not under NO_COLOR or TERM=dumb. */
 void terminal_line(FILE *stream, enum style style, const char *text);
 
-enum { TABLE_MAX_COLUMNS = 6 };
+enum { TABLE_MAX_COLUMNS = 7 };
 
 /* Cells are borrowed; NULL is an empty one. */
 struct table_row {

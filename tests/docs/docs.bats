@@ -1,6 +1,6 @@
 # Runs the commands that the manual shows, as it shows them, on the project beside this file. A test
 # only lays out the files that its page's examples speak of.
-# needs: cmake ccache hyperfine jq rpm bolt-22 libbolt-22-dev
+# needs: git cmake ccache hyperfine jq rpm bolt-22 libbolt-22-dev
 # bats file_tags=slow
 load pages
 
@@ -14,7 +14,7 @@ setup() {
 without_search() {
     # shellcheck disable=SC2317 # The pages' commands call it.
     temper() {
-        if [[ $1 == optimize ]]; then set -- "$@" --effort quick --bench true; fi
+        if [[ $1 == optimize && $* != *--effort* ]]; then set -- "$@" --effort quick; fi
         command temper "$@"
     }
     export -f temper
@@ -38,6 +38,16 @@ script() {
     without_search
     run_page README.md '^make (demo|test)'
     [[ -x temper-out/tree/app ]]
+}
+
+@test "docs/tutorial.md" {
+    export GIT_{AUTHOR,COMMITTER}_NAME=test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.org
+    git init -q
+    run_page docs/tutorial.md
+    equals "$(grep -v '^#' temper.conf | grep .)" "$(blocks docs/tutorial.md '')"
+    contains "$(git ls-files)" temper-out/recipe/recipe.txt
+    lacks "$(git ls-files)" temper-out/tree
+    [[ -x build/app ]]
 }
 
 @test "docs/optimize.md" {

@@ -10,14 +10,16 @@ winner() {
 
 # A benchmark that is quick if the shell test $1 holds.
 quick_if() {
-    echo "if $1; then true; else sleep 0.03; fi"
+    echo "./app >/dev/null; if $1; then true; else sleep 0.03; fi"
 }
 
 @test "the baseline wins unless a candidate is clearly faster, and its recipe is the build as typed" {
     enter_project make
     run -0 optimize --effort quick --bench "$(quick_if './app | grep -q gcc')" --budget 10m
     equals "$(winner)" baseline
-    [[ $(report .builds) -le 5 ]]
+    equals "$(report .builds)" 3
+    equals "$(report .best_kept)" "clang-22 pgo,thin"
+    equals "$(temper-out/best/tree/app)" clang
     run -0 temper build --recipe temper-out/recipe -- make
     equals "$(./app)" gcc
 }
@@ -31,13 +33,13 @@ quick_if() {
 }
 
 # bats test_tags=slow
-@test "the search crosses compilers, drops a candidate that crashes, and tries other link orders" {
+@test "the search crosses compilers, and drops a candidate that crashes" {
     enter_project make
     # shellcheck disable=SC2016
     run -0 optimize --bench 'if ./app | grep -q clang; then kill -SEGV $$; fi;'"$(quick_if '! grep -q shapes_mix app')"
     contains "$(winner)" "gcc-12 pgo,full"
     contains "$(report '.candidates[1].reason')" "killed by SIGSEGV"
-    [[ $(report .builds) -le 20 ]]
+    equals "$(report '.builds | . >= 7 and . <= 20')" true
     [[ $(report '.gain.low > 2') == true ]]
 }
 
@@ -70,7 +72,10 @@ quick_if() {
 # bats test_tags=slow
 @test "a step that gains stays, and one that changes no code is not timed" {
     enter_project make
-    run -0 optimize --compiler clang-22 --bench 'grep -qa note.bolt app || sleep 0.02'
-    contains "$(winner)" bolt
+    echo 'const char large[1 << 20] = {1}; const char *kept(void) { return large; }' >>mix.c
+    sed -i 's/-o $@ $^/& -rdynamic/' Makefile
+    run -0 optimize --compiler clang-22 --without cs,callsite,thin,full --bench "$(quick_if 'grep -qa note.bolt app')"
+    equals "$(winner)" "clang-22 pgo,bolt"
     contains "$(report '.candidates[] | select(.steps[-1] == "memops") | .reason')" "the same code as"
+    equals "$(report '.parts[-1] | [.what, .gain > 2] | join(" ")')" "bolt true"
 }

@@ -17,6 +17,7 @@ static struct report report_with(const char *goal, struct ratio gain)
     candidates[1] = (struct report_candidate){.name = "cc pgo",
                                               .status = CANDIDATE_WINNER,
                                               .speedup = gain,
+                                              .same = {.workloads = 1},
                                               .text_bytes = 700,
                                               .build_cpu_seconds = 12};
     return (struct report){
@@ -65,11 +66,24 @@ static void noise_is_named_when_it_may_hide_a_gain(void **state)
     assert_non_null(strstr(findings_of(&report).cautions.at[0], "less than about 25%"));
 }
 
+static void the_summary_says_what_was_shown_to_be_the_same(void **state)
+{
+    (void)state;
+    struct report report = report_with("speed", (struct ratio){1.2, 1.1, 1.3});
+    report.typed_compiler = "gcc-12";
+    candidates[1].same = (struct sameness){.workloads = 3, .files = 2, .exports = 412};
+    assert_string_equal(findings_of(&report).same, "same output on 3 workloads, same 412 exports");
+    assert_non_null(strstr(findings_of(&report).detail, "switched from gcc-12"));
+    candidates[1].same.workloads = 0;
+    assert_non_null(strstr(findings_of(&report).cautions.at[0], "nothing could be compared"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_headline_claims_only_what_the_interval_shows),
         cmocka_unit_test(a_slower_fixed_recipe_is_called_slower),
+        cmocka_unit_test(the_summary_says_what_was_shown_to_be_the_same),
         cmocka_unit_test(noise_is_named_when_it_may_hide_a_gain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
