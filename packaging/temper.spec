@@ -8,11 +8,14 @@ Source0:        temper-%{version}.tar.gz
 ExclusiveArch:  x86_64
 
 BuildRequires:  gcc gcc-c++ meson binutils-devel zydis-devel
-BuildRequires:  (clang >= 22 with clang < 23)
-BuildRequires:  (llvm-devel >= 22 with llvm-devel < 23)
+# The plugin loads only into this release, which a newer Fedora has under other package names.
+BuildRequires:  clang(major) = 22
+BuildRequires:  llvm-devel(major) = 22
 BuildRequires:  pkgconfig(jansson) pkgconfig(libdeflate) pkgconfig(libdw) pkgconfig(libelf)
 BuildRequires:  pkgconfig(libmd) pkgconfig(libxxhash) pkgconfig(libzstd) pkgconfig(lmdb)
-Recommends:     gcc gcc-c++ make clang compiler-rt lld llvm
+Recommends:     gcc gcc-c++ make bubblewrap lld llvm
+Recommends:     clang(major) = 22
+Recommends:     compiler-rt(major) = 22
 Suggests:       llvm-bolt perf
 
 # The runtime is linked into users' programs by any compiler, so it must be machine code.

@@ -9,6 +9,7 @@ sources += files(
   'lines.c',
   'map.c',
   'memory.c',
+  'packages.c',
   'path.c',
   'printer.c',
   'process.c',

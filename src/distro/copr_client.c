@@ -9,7 +9,7 @@
 /* copr-cli's exit codes. 1 is also what it gives when the service cannot be reached. */
 enum { REJECTED = 1, OTHER = 3, UNEXPECTED = 5, CONFIGURATION = 6, AUTHENTICATION = 7 };
 
-/* Failed questions in a row, before the service counts as gone. */
+/* Failed questions or strange answers in a row, before the service counts as gone. */
 enum { MAX_SILENCES = 10 };
 
 /* Returns the exit status, with a failure recorded unless it is 0. */
@@ -24,7 +24,12 @@ static int call(const struct job *job, const char *const *words, struct buffer *
     struct buffer ignored = {0};
     answer = answer ? answer : &ignored;
     answer->size = 0;
-    struct process process = {.argv = command.at, .log = job->log, .supervised = true};
+    struct process process = {
+        .argv = command.at,
+        .env = LIST("FORCE_COLOR", "TTY_COMPATIBLE"), /* Either would colour its answers. */
+        .log = job->log,
+        .supervised = true,
+    };
     bool ran = process_capture(&process, answer) || process.wall_seconds > 0;
     if (ran)
         file_append(job->log, answer->bytes, answer->size);
@@ -94,7 +99,11 @@ enum copr_answer copr_wait(const struct job *job, double seconds)
             fail("Copr's build %s ended as '%s'", job->build, state);
             return COPR_NO;
         }
-        silences = status ? silences + 1 : 0;
+        bool under_way =
+            text_matches(state, LIST("importing", "pending", "starting", "running", "waiting"));
+        if (!under_way && status == 0)
+            fail("Copr's build %s is in a state that temper does not know: '%s'", job->build, state);
+        silences = under_way ? 0 : silences + 1;
         if (silences == MAX_SILENCES ||
             (status && status != REJECTED && status != OTHER && status != UNEXPECTED))
             return COPR_TROUBLE;

@@ -1,5 +1,5 @@
-/* Before base/memory.h, which renames the allocators that this declares. */
-#include <libiberty/demangle.h>
+/* Before base/memory.h. */
+#include "base/iberty.h"
 
 #include "profile/names.h"
 

@@ -1,5 +1,6 @@
 /* BOLT lays out the linked code again, from the branches that an instrumented copy of it took. */
 #include "recipe/step.h"
+#include "base/packages.h"
 #include "base/path.h"
 #include "recipe/steps/bolt/rewrite.h"
 #include "recipe/steps/bolt/takeover.h"
@@ -15,7 +16,7 @@ static bool available(const struct compiler *compiler)
         !require_tool(compiler, "merge-fdata", "bolt"))
         return false;
     return bolt_runtime_archive(compiler) ||
-           fail("BOLT's runtime is not installed (package libbolt-%d-dev)", compiler->major);
+           fail("BOLT's runtime is not installed (package %s)", package_name("libbolt-dev", compiler->major));
 }
 
 static bool may_pay(const struct run_facts *facts)
