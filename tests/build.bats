@@ -184,7 +184,7 @@ END
     echo 'const char *shapes_compiler(void) { return "replaced"; }' >"new name.c"
     run -0 temper build --recipe ../recipe -- sh -c \
         'gcc @arguments && objcopy --weaken mix.o && gcc main.o walk.o mix.o "new name.c" -o app'
-    lacks "$output" "fell back"
+    contains "$output" "1 command fell back: objects that another tool made or changed"
     equals "$(./app)" replaced
 }
 

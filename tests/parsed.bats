@@ -66,6 +66,33 @@ compile() {
     contains "$(nm app.o)" counted
 }
 
+@test "a source sees a header that hides another, one that __has_include finds, and the time" {
+    mkdir first
+    printf '%s\n' '#if __has_include("extra.h")' '#define EXTRA 100' '#else' '#define EXTRA 0' '#endif' "$(<app.c)" >app.c
+    compile -iquote first
+    echo '#define ANSWER 7' >first/answer.h
+    compile -iquote first
+    equals "$(./app)" 7
+    touch extra.h
+    compile -iquote first
+    equals "$(./app)" 107
+    echo 'int puts(const char *); int main(void) { puts(__TIME__); }' >app.c
+    TZ=A+1 compile
+    local first
+    first=$(./app)
+    TZ=A+5 compile
+    [[ $(./app) != "$first" ]]
+}
+
+@test "a precompiled header that is rebuilt with other flags is noticed" {
+    printf '%s\n' '#ifdef MORE' '#define EXTRA 2' '#else' '#define EXTRA 1' '#endif' >all.h
+    clang-22 -O2 all.h -o all.pch
+    compile -include-pch all.pch
+    clang-22 -O2 -DMORE all.h -o all.pch
+    compile -include-pch all.pch
+    equals "$(./app)" 43
+}
+
 @test "a damaged entry is made again" {
     compile -DEXTRA=1
     truncate -s 100 kept/*.bc
@@ -90,6 +117,9 @@ compile() {
     contains "$output" "100.0% of the profile's counts match"
     equals "$(state_of ../kept)" "$before"
     cksum ./*.o >../shared
+    run -0 temper build --parsed ../kept --profile ../app.profdata --steps pgo,cold=0 -- "${make[@]}"
+    lacks "$output" "fell back"
+    equals "$(state_of ../kept)" "$before"
     temper build --profile ../app.profdata -- "${make[@]}"
     cksum ./*.o | cmp - ../shared
 }

@@ -13,7 +13,8 @@
 #include <xxhash.h>
 
 static const char LIST_FILE[] = "built", UNFINISHED_FILE[] = "unfinished";
-static const char LTO_CACHE[] = "scratch/lto", SAVED_LTO_CACHE[] = "lto";
+/* The folders among the links that are of use for as long as the objects are. */
+static const char *const companions[] = {"scratch/lto", "twins"};
 
 static bool list_files(const struct built *built, const struct journal *journal)
 {
@@ -28,7 +29,9 @@ static bool list_files(const struct built *built, const struct journal *journal)
 bool built_rescue(const struct built *built)
 {
     struct journal journal;
-    rename(path_join(built->bin, LTO_CACHE), path_join(built->state, SAVED_LTO_CACHE));
+    for (size_t i = 0; i < COUNT(companions); i++)
+        rename(path_join(built->bin, companions[i]),
+               path_join(built->state, path_name(companions[i])));
     return !journal_is_open(built->bin) ||
            (journal_close(built->bin) && journal_read(built->bin, &journal) &&
             list_files(built, &journal));
@@ -53,6 +56,8 @@ const char *built_objects_hash(const struct stage *stage, const struct step_cont
     fields_add(&inputs, stage->compiler.cc, LIST(stage->compiler.version));
     fields_add(&inputs, "defaults", stage->defaults.at);
     fields_add(&inputs, "compile", stage->compile.at);
+    fields_add(&inputs, "llvm", stage->llvm.at);
+    fields_add(&inputs, text_format("%d %d %d", stage->lto, stage->slim, stage->binding), NULL);
     fields_add(&inputs, "dropped", stage->dropped.at);
     return hash_with(&inputs, context->materials, false);
 }
@@ -103,7 +108,6 @@ bool built_begin(struct built *built, const struct step_context *context)
 {
     const char *list = path_join(built->state, LIST_FILE), *hash;
     const char *unfinished = path_join(built->state, UNFINISHED_FILE);
-    const char *cache = path_join(built->state, SAVED_LTO_CACHE);
     struct buffer stage = {0}, old = {0}, new = {0};
     struct strings record;
     size_t offset = 0;
@@ -126,10 +130,14 @@ bool built_begin(struct built *built, const struct step_context *context)
             outdate(built, &record);
         }
     }
-    if (keeps_objects)
-        rename(cache, path_join(built->bin, LTO_CACHE));
-    return folder_remove(cache) && file_write_text(unfinished, "") &&
-           file_write(list, new.bytes, new.size, OUTPUT_CACHED);
+    for (size_t i = 0; i < COUNT(companions); i++) {
+        const char *saved = path_join(built->state, path_name(companions[i]));
+        if (keeps_objects)
+            rename(saved, path_join(built->bin, companions[i]));
+        if (!folder_remove(saved))
+            return false;
+    }
+    return file_write_text(unfinished, "") && file_write(list, new.bytes, new.size, OUTPUT_CACHED);
 }
 
 bool built_end(const struct built *built, const struct journal *journal, bool succeeded)

@@ -239,6 +239,8 @@ bool recipe_stage(const struct recipe *recipe, const struct step_context *contex
     *stage = (struct stage){.compiler = recipe->compiler, .root = context->root};
     stage_stand_in(stage);
     struct step_context own = *context;
+    for (size_t i = 0; i < recipe->count; i++)
+        own.gives_up_cold_code |= recipe->steps[i].step->gives_up_cold_code;
     for (size_t i = 0; i < recipe->count; i++) {
         own.argument = recipe->steps[i].argument;
         if (!recipe->steps[i].step->flags(&own, stage))

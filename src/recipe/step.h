@@ -28,6 +28,7 @@ struct step_context {
     const struct compiler *compiler;
     const struct step *training; /* the step whose training this build is for, or NULL */
     unsigned argument;           /* N of "cold=N" */
+    bool gives_up_cold_code;     /* one of the recipe's steps does */
     bool threads;                /* the program may start threads */
 
     const char *root;      /* the project's folder */
@@ -52,6 +53,7 @@ struct step {
     const char *summary;
     enum step_role role;
     bool takes_percent;       /* is written "name=N" */
+    bool gives_up_cold_code;  /* trades the speed of what the training missed for something else */
     bool needs_permission;    /* changes where or how a program can run: only under --allow */
     const char *const *needs; /* the recipe must have one of these steps; NULL-ended, or NULL */
 
@@ -96,5 +98,9 @@ bool require_profile_runtime(const struct compiler *compiler);
 bool gathers_profile(const struct step_context *context);
 /* Instruments with clang's `flag`, and links temper's runtime. */
 void add_clang_counters(const struct step_context *context, struct stage *stage, const char *flag);
+/* Keeps clang from building for size what the training missed, unless the recipe asks for that. */
+void spare_untrained_blocks(const struct step_context *context, struct stage *stage);
+/* The same for a profile of counts. Returns the path to give to clang, or NULL on failure. */
+const char *counts_for_clang(const struct step_context *context, struct stage *stage);
 /* A trained() for a step whose training replaces the profile. */
 bool take_gathered_profile(const struct step_context *context);

@@ -1,10 +1,16 @@
 #include "toolchain/cmdline.h"
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
 
 #include <string.h>
+#include <sys/mman.h>
+
+const char *const lto_options[] = {
+    "-flto", "-flto=*", "-flto-*", "-fno-lto", "-f*fat-lto-objects", "-f*use-linker-plugin", NULL,
+};
 
 /* Options whose value may be the next word. */
 static const char *const options_with_value[] = {
@@ -93,9 +99,10 @@ static void note_option(struct cmdline *cmdline, const char *option)
     else if (text_matches(option, LIST("-f*profile*-generate*", "-fprofile*-use*", "-fprofile-arcs",
                                        "-fauto-profile*", "--coverage", "-coverage", "-pg")))
         cmdline->instrumented |= !text_starts(option, "-fno-");
-    else if (text_matches(option, LIST("-shared", "--shared")))
+    else if (text_matches(option, LIST("-shared", "--shared", "-Wl,-shared", "-Wl,--shared")))
         cmdline->shared = true;
-    else if (text_matches(option, LIST("-r", "-Wl,-r", "-Wl,-r,*", "-Wl,--relocatable")))
+    else if (text_matches(option, LIST("-r", "-Wl,-r", "-Wl,-r,*", "-Wl,-i", "-Wl,-Ur",
+                                       "-Wl,--relocatable")))
         cmdline->relocatable = true;
     else if (text_matches(option, LIST("-static", "--static", "-static-pie")))
         cmdline->static_link = true;
@@ -121,12 +128,14 @@ struct cmdline cmdline_parse(const char *const *arguments)
     struct cmdline cmdline = {.action = ACTION_LINK};
     expand(arguments, &cmdline);
     cmdline.roles = forever_alloc(cmdline.words.count * sizeof *cmdline.roles);
+    cmdline.languages = forever_alloc(cmdline.words.count * sizeof *cmdline.languages);
     const char *language = NULL;
     size_t objects = 0;
     for (size_t i = 0; i < cmdline.words.count; i++) {
         const char *word = cmdline.words.at[i];
         if (word[0] != '-' || !word[1]) {
             enum word_role role = cmdline.roles[i] = input_role(word, language);
+            cmdline.languages[i] = language;
             if (role == WORD_SOURCE)
                 strings_add(&cmdline.sources, word);
             cmdline.headers += role == WORD_HEADER;
@@ -153,12 +162,67 @@ struct cmdline cmdline_parse(const char *const *arguments)
     return cmdline;
 }
 
+const char *cmdline_last(const struct cmdline *cmdline, const char *const *patterns)
+{
+    for (size_t i = cmdline->words.count; i-- > 0;)
+        if (cmdline->roles[i] == WORD_OPTION && text_matches(cmdline->words.at[i], patterns))
+            return cmdline->words.at[i];
+    return "";
+}
+
 bool cmdline_has(const struct cmdline *cmdline, const char *const *patterns)
 {
-    for (size_t i = 0; i < cmdline->words.count; i++)
-        if (cmdline->roles[i] == WORD_OPTION && text_matches(cmdline->words.at[i], patterns))
-            return true;
-    return false;
+    return *cmdline_last(cmdline, patterns);
+}
+
+size_t cmdline_first_input(const struct cmdline *cmdline)
+{
+    size_t i = 0;
+    while (cmdline->roles[i] != WORD_SOURCE && cmdline->roles[i] != WORD_HEADER)
+        i++;
+    return i;
+}
+
+bool cmdline_is_cxx(const struct cmdline *cmdline, size_t input)
+{
+    const char *language = cmdline->languages[input];
+    return language ? text_starts(language, "c++")
+                    : !text_matches(cmdline->words.at[input], LIST("*.[chi]"));
+}
+
+static struct strings words_for(const struct cmdline *cmdline, const char *input,
+                                const char *const *left_out)
+{
+    const char *const *never_kept = LIST(
+        "-c", "-o*", "--output", "-x*", "-[lLTuez]*", "-Wl,*", "-Xlinker", "-s", "-r", "-rdynamic",
+        "-shared*", "-static*", "-pie", "-no-pie", "-nostartfiles", "-fuse-ld=*", "--ld-path=*");
+    struct strings words = {0};
+    for (size_t i = 0; i < cmdline->words.count; i++) {
+        const char *word = cmdline->words.at[i];
+        const char *option = cmdline->words.at[i - (cmdline->roles[i] == WORD_VALUE)];
+        if (cmdline->roles[i] == WORD_OPTION || cmdline->roles[i] == WORD_VALUE) {
+            bool only_looks_so = text_matches(option, LIST("-undef", "-emit-*"));
+            if (only_looks_so ||
+                !(text_matches(option, never_kept) || text_matches(option, left_out)))
+                strings_add(&words, word);
+        } else if (word == input) {
+            if (cmdline->languages[i])
+                strings_extend(&words, LIST("-x", cmdline->languages[i]));
+            strings_add(&words, word);
+        }
+    }
+    return words;
+}
+
+struct strings cmdline_for_input(const struct cmdline *cmdline, const char *input)
+{
+    return words_for(cmdline, input, LIST(NULL));
+}
+
+struct strings cmdline_for_source(const struct cmdline *cmdline, const char *source)
+{
+    return words_for(cmdline, source,
+                     LIST("-M*", "-Wp,-M*", "-save-temps*", "-gsplit-dwarf", "--serialize-*"));
 }
 
 const char *cmdline_object(const struct cmdline *cmdline, const char *source)
@@ -187,7 +251,7 @@ bool cmdline_is_probe(const struct cmdline *cmdline)
     return is_probe_path(cmdline->output ? cmdline->output : "a.out");
 }
 
-const char *response_file_text(const char *const *words)
+static const char *response_file_text(const char *const *words)
 {
     struct buffer text = {0};
     for (; *words; words++) {
@@ -197,4 +261,20 @@ const char *response_file_text(const char *const *words)
         buffer_add_text(&text, "\"\n");
     }
     return buffer_finish(&text);
+}
+
+struct strings command_within_limits(const struct strings *command)
+{
+    enum { LONGEST = 100000 }; /* gcc passes its options on in one variable, of up to 128 KiB. */
+    size_t size = 0;
+    for (size_t i = 0; i < command->count; i++)
+        size += strlen(command->at[i]) + 1;
+    if (size <= LONGEST)
+        return *command;
+    int file = memfd_create("arguments", 0);
+    const char *text = response_file_text(command->at + 1);
+    write_all(file, text, strlen(text));
+    struct strings shorter = {0};
+    strings_extend(&shorter, LIST(command->at[0], text_format("@/proc/self/fd/%d", file)));
+    return shorter;
 }

@@ -23,6 +23,7 @@ enum word_role {
 struct cmdline {
     struct strings words; /* the arguments, with each @FILE replaced by what it holds */
     enum word_role *roles;
+    const char **languages; /* for each input, the -x in effect, or NULL */
     bool had_response_file;
 
     enum cmdline_action action;
@@ -42,11 +43,29 @@ struct cmdline cmdline_parse(const char *const *arguments);
 /* Whether any option matches any of the NULL-ended shell patterns. */
 bool cmdline_has(const struct cmdline *cmdline, const char *const *patterns);
 
+/* The last option that matches, or "". */
+const char *cmdline_last(const struct cmdline *cmdline, const char *const *patterns);
+
+/* The place in `words` of the first source or header. There must be one. */
+size_t cmdline_first_input(const struct cmdline *cmdline);
+/* Whether the input at this place is C++, by its name or by -x. */
+bool cmdline_is_cxx(const struct cmdline *cmdline, size_t input);
+
+/* The words that compile just one of the inputs, which is given by its own pointer in `words`. They
+ * have no -c, no -o, and nothing for the linker. */
+struct strings cmdline_for_input(const struct cmdline *cmdline, const char *input);
+/* The same, without the options that write other files. */
+struct strings cmdline_for_source(const struct cmdline *cmdline, const char *source);
+
 /* The object that a compile makes of one of its sources. */
 const char *cmdline_object(const struct cmdline *cmdline, const char *source);
 
 /* Whether this is a configure test of autoconf, CMake or Meson, run from the current folder. */
 bool cmdline_is_probe(const struct cmdline *cmdline);
 
-/* The words as the text of a response file. */
-const char *response_file_text(const char *const *words);
+/* The command as it is, or if it is too long to run, with its arguments in a response file that
+ * this process's children can read. */
+struct strings command_within_limits(const struct strings *command);
+
+/* The patterns of the options that ask for LTO or steer it. NULL-ended. */
+extern const char *const lto_options[];

@@ -27,11 +27,6 @@ bool is_cxx_name(const char *name)
     return text_matches(split_name(name).tool, LIST("c++", "g++", "clang++"));
 }
 
-bool is_gcc_name(const char *name)
-{
-    return !text_starts(split_name(name).tool, "clang");
-}
-
 bool is_compiler_name(const char *name)
 {
     struct tool_name parts = split_name(name);
@@ -47,7 +42,7 @@ static const char *sibling(const char *path, const char *tool)
         text_format("%s/%s%s%s", path_folder(path), parts.prefix, tool, parts.suffix));
 }
 
-static const char *ask(const char *const *argv)
+const char *command_output(const char *const *argv)
 {
     struct buffer output = {0};
     struct process process = {.argv = argv, .log = "/dev/null"};
@@ -56,7 +51,7 @@ static const char *ask(const char *const *argv)
     return ok ? text : NULL;
 }
 
-static int macro_number(const char *macros, const char *name)
+int macro_number(const char *macros, const char *name)
 {
     const char *definition = text_format("#define %s ", name);
     const char *found = strstr(macros, definition);
@@ -65,7 +60,7 @@ static int macro_number(const char *macros, const char *name)
 
 static bool identify(const char *path, struct compiler *compiler)
 {
-    const char *macros = ask(LIST(path, "-E", "-dM", "-x", "c", "/dev/null"));
+    const char *macros = command_output(LIST(path, "-E", "-dM", "-x", "c", "/dev/null"));
     if (!macros || !macro_number(macros, "__GNUC__"))
         return fail("cannot use '%s': it is neither clang nor gcc", path);
     bool clang = macro_number(macros, "__clang__");
@@ -142,20 +137,36 @@ bool compiler_find(const char *program, struct compiler *compiler)
     return found;
 }
 
-struct strings compiler_names(void)
+bool is_linker_name(const char *name)
+{
+    return text_matches(split_name(name).tool,
+                        LIST("ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"));
+}
+
+static struct strings names_on_path(const char *const *patterns, bool (*is_wanted)(const char *))
 {
     struct strings names = {0}, folders = path_folders();
     for (size_t i = 0; i < folders.count; i++) {
         DIR *folder = opendir(folders.at[i]);
         for (struct dirent *entry; folder && (entry = readdir(folder));)
-            if (text_matches(entry->d_name, LIST("*cc*", "*++*", "*clang*")) &&
-                is_compiler_name(entry->d_name) && !strings_has(&names, entry->d_name))
+            if (text_matches(entry->d_name, patterns) && is_wanted(entry->d_name) &&
+                !strings_has(&names, entry->d_name))
                 strings_add(&names, text_format("%s", entry->d_name));
         if (folder)
             closedir(folder);
     }
     strings_sort(&names);
     return names;
+}
+
+struct strings compiler_names(void)
+{
+    return names_on_path(LIST("*cc*", "*++*", "*clang*"), is_compiler_name);
+}
+
+struct strings linker_names(void)
+{
+    return names_on_path(LIST("ld*", "*-ld*"), is_linker_name);
 }
 
 static int by_preference(const void *left, const void *right)
@@ -215,32 +226,17 @@ static const char *existing_path(const char *answer)
 
 const char *compiler_library(const struct compiler *compiler, const char *file)
 {
-    return existing_path(ask(LIST(compiler->cc, text_format("-print-file-name=%s", file))));
+    return existing_path(
+        command_output(LIST(compiler->cc, text_format("-print-file-name=%s", file))));
 }
 
 const char *compiler_profile_runtime(const struct compiler *compiler)
 {
     /* The runtime is named like the builtins library, whose path clang can print. */
     const char *builtins =
-        ask(LIST(compiler->cc, "--rtlib=compiler-rt", "-print-libgcc-file-name"));
+        command_output(LIST(compiler->cc, "--rtlib=compiler-rt", "-print-libgcc-file-name"));
     const char *word = builtins ? strstr(path_name(builtins), "builtins") : NULL;
     return word ? existing_path(text_format("%.*sprofile%s", (int)(word - builtins), builtins,
                                             word + strlen("builtins")))
                 : NULL;
-}
-
-struct strings compiler_default_hardening(void)
-{
-    struct strings flags = {0};
-    const char *macros = ask(LIST("cc", "-O2", "-E", "-dM", "-x", "c", "/dev/null"));
-    if (!macros)
-        return flags;
-    if (macro_number(macros, "__SSP_STRONG__"))
-        strings_extend(&flags, LIST("-fstack-protector-strong", "-fstack-clash-protection"));
-    if (macro_number(macros, "__CET__"))
-        strings_add(&flags, "-fcf-protection");
-    if (macro_number(macros, "_FORTIFY_SOURCE"))
-        strings_add(&flags,
-                    text_format("-D_FORTIFY_SOURCE=%d", macro_number(macros, "_FORTIFY_SOURCE")));
-    return flags;
 }

@@ -39,13 +39,16 @@ const char *compiler_library(const struct compiler *compiler, const char *file);
 /* The path of clang's profile runtime, or NULL if it is not installed. */
 const char *compiler_profile_runtime(const struct compiler *compiler);
 
-/* The flags for the hardening that this machine's "cc" applies unasked, as Ubuntu's does. */
-struct strings compiler_default_hardening(void);
+/* What a command prints, or NULL if it fails. Its errors are not shown. */
+const char *command_output(const char *const *argv);
+/* The value of a macro in the output of -dM, or 0. */
+int macro_number(const char *macros, const char *name);
 
 /* Whether `name` is what builds call a C or C++ compiler: cc, g++-12, x86_64-linux-gnu-gcc... */
 bool is_compiler_name(const char *name);
 bool is_cxx_name(const char *name);
-/* "cc" and "c++" count as gcc. */
-bool is_gcc_name(const char *name);
+/* ld, x86_64-linux-gnu-ld.gold... */
+bool is_linker_name(const char *name);
 /* Those names that are on PATH, sorted. */
 struct strings compiler_names(void);
+struct strings linker_names(void);

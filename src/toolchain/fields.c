@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 void fields_add(struct buffer *records, const char *name, const char *const *fields)
 {
@@ -31,4 +32,10 @@ bool fields_next(const struct buffer *records, size_t *offset, struct strings *r
     while (record->count < count && (field = next_field(records, offset)))
         strings_add(record, field);
     return count > 0 && record->count == count;
+}
+
+const char *fields_digest(const void *bytes, size_t size)
+{
+    XXH128_hash_t hash = XXH3_128bits(bytes, size);
+    return text_hex(&hash, sizeof hash);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "toolchain/journal.h"
-#include "toolchain/stage.h"
 
 /* `folder` holds the launcher's links. No file's time changes, so nothing is built again. */
-bool handover(const char *folder, const struct stage *stage, const struct journal *journal);
+bool handover(const char *folder, const struct journal *journal);

@@ -8,29 +8,15 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 static const char *const compiler_variables[] = {"CC", "CXX"};
-
-/* Cross compilers, and those with a C library of their own, are left alone. */
-static bool is_for_this_machine(const char *name)
-{
-    struct utsname system;
-    if (!strstr(name, "-linux-"))
-        return true;
-    const char *rest = uname(&system) == 0 ? text_after(name, system.machine) : NULL;
-    return rest &&
-           text_matches(rest, LIST("-linux-gnu-*", "-pc-linux-gnu-*", "-unknown-linux-gnu-*",
-                                   "-redhat-linux-*", "-suse-linux-*"));
-}
 
 /* The word of $CC or $CXX that gives a compiler by its path, which PATH cannot redirect. */
 static const char **compiler_path_in(struct strings *words)
 {
     for (size_t i = 0; i < words->count; i++)
-        if (words->at[i][0] == '/' && is_compiler_name(path_name(words->at[i])) &&
-            is_for_this_machine(path_name(words->at[i])))
+        if (words->at[i][0] == '/' && is_compiler_name(path_name(words->at[i])))
             return &words->at[i];
     return NULL;
 }
@@ -62,8 +48,10 @@ bool intercept_install(const char *folder, struct stage *stage)
     struct strings names = compiler_names();
     for (size_t i = 0; i < stage->tools.count; i += 2)
         strings_add(&names, stage->tools.at[i]);
+    if (stage->runtime.count)
+        strings_extend(&names, linker_names().at); /* for other languages' drivers */
     for (size_t i = 0; i < names.count; i++)
-        if (is_for_this_machine(names.at[i]) && !add_link(folder, names.at[i]))
+        if (!add_link(folder, names.at[i]))
             return false;
     return stage_save(stage, folder);
 }
@@ -90,6 +78,7 @@ struct strings intercept_environment(const char *folder)
 bool intercept_build(const char *folder, const struct stage *stage, struct process *build,
                      struct journal *journal)
 {
+    (void)stage;
     struct strings env = intercept_environment(folder);
     /* Programs that the build itself runs are no training. gcc's complain if they cannot write
      * their counts, and Tcl's exec takes any complaint for a failure. */
@@ -101,7 +90,7 @@ bool intercept_build(const char *folder, const struct stage *stage, struct proce
         return false;
     bool built = process_run(build);
     return journal_close(folder) && journal_read(folder, journal) && folder_remove(discarded) &&
-           built && handover(folder, stage, journal);
+           built && handover(folder, journal);
 }
 
 bool intercept_compiled_any(const struct journal *journal)

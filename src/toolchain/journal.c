@@ -44,6 +44,11 @@ void journal_fallback(const char *folder, size_t sources, const char *reason)
     append(folder, "fallback", LIST(text_format("%zu", sources), reason));
 }
 
+void journal_typed_object(const char *folder, const char *object)
+{
+    append(folder, "typed", LIST(path_absolute(object)));
+}
+
 void journal_census(const char *folder, const struct strings *functions)
 {
     if (functions->count)
@@ -90,6 +95,8 @@ static void take(struct journal *journal, const struct strings *record)
     } else if (text_equal(field[0], "fallback") && record->count == 3) {
         journal->fallen_back += strtoull(field[1], NULL, 10);
         count_reason(journal, field[2]);
+    } else if (text_equal(field[0], "typed")) {
+        strings_extend(&journal->typed_objects, field + 1);
     } else if (text_equal(field[0], "census")) {
         strings_extend(&journal->census, field + 1);
     }

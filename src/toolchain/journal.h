@@ -18,10 +18,11 @@ struct journal_reason {
 
 /* Lives until exit. */
 struct journal {
-    uint64_t compiled;      /* sources compiled with the stage's flags */
-    uint64_t unoptimized;   /* of those, how many had no -O option */
-    uint64_t fallen_back;   /* sources compiled as typed */
-    struct strings objects; /* absolute paths of the objects made with the stage's flags */
+    uint64_t compiled;            /* sources compiled with the stage's flags */
+    uint64_t unoptimized;         /* of those, how many had no -O option */
+    uint64_t fallen_back;         /* sources compiled as typed */
+    struct strings objects;       /* absolute paths of the objects made with the stage's flags */
+    struct strings typed_objects; /* and of those that were compiled as typed */
     VEC(struct journal_link) links;
     VEC(struct journal_reason) fallbacks; /* of compiles and links */
     struct strings census;                /* see census.h */
@@ -32,6 +33,7 @@ bool journal_is_open(const char *folder);
 void journal_compile(const char *folder, size_t sources, bool unoptimized, const char *object);
 void journal_link(const char *folder, const char *output, const char *const *argv);
 void journal_fallback(const char *folder, size_t sources, const char *reason);
+void journal_typed_object(const char *folder, const char *object);
 void journal_census(const char *folder, const struct strings *functions);
 
 /* For whoever runs the build. A closed journal stays readable until the next one is opened. */

@@ -1,7 +1,9 @@
 sources += files(
+  'archive.c',
   'census.c',
   'cmdline.c',
   'compiler.c',
+  'dialect.c',
   'fields.c',
   'gcov.c',
   'handover.c',
@@ -9,6 +11,7 @@ sources += files(
   'intercept.c',
   'journal.c',
   'launcher.c',
+  'object.c',
   'parsed.c',
   'repository.c',
   'rewrite.c',
@@ -16,4 +19,6 @@ sources += files(
   'stage.c',
   'stand_in.c',
 )
+subdir('launch')
+subdir('meaning')
 subdir('plugin')

@@ -1,10 +1,13 @@
-/* An entry is KEY.bc and the index KEY, where KEY is a hash of the front end's command. The index
- * has one record: a hash of the files that were read, their make rule, and the warnings. */
+/* An entry is KEY.bc and the index KEY. KEY is a hash of the front end's command and of what the
+ * preprocessor makes of the source now, which tells of new headers and of the time. The index has
+ * one record: a hash of the files that were read, their make rule, and the warnings. The files
+ * count too, since debug information and warnings depend on their columns. */
 #include "toolchain/parsed.h"
 
 #include "base/file.h"
 #include "base/input.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "toolchain/cmdline.h"
 #include "toolchain/compiler.h"
 #include "toolchain/fields.h"
@@ -13,7 +16,6 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 /* These act only on the optimiser and what follows it. */
 static const char *const back_end_options[] = {
@@ -52,7 +54,8 @@ static const char *const unfit_options[] = {
     "-f*fast-math",
     "-f*-math-o*",
     "-f*finite-math*",
-    "-ffp-*",
+    "-ffp-[!c]*",
+    "-ffp-contract=fast*",
     "-fno-honor-*",
     "-fopenmp*",
     "-f*lto*",
@@ -72,15 +75,20 @@ static const char *const tolerant_options[] = {"-Qunused-arguments", "-Wno-unkno
 /* Profile flags define macros that start so. */
 static const char PROFILE_MACROS[] = "__LLVM_INSTR_PROFILE_";
 
-static const char *const compiler_variables[] = {
-    "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH",
-    NULL};
-
 struct halves {
     struct strings front, back;
     const char *rule_path; /* where the command wants its make rule, or NULL */
     size_t source;         /* its place in `back` */
 };
+
+/* Whether the option at this place is either half of "-Xclang -mllvm -Xclang OPTION". */
+static bool is_plugin_option(const struct cmdline *cmdline, size_t i)
+{
+    const char *const *words = cmdline->words.at;
+    return text_equal(words[i], "-Xclang") && words[i + 1] &&
+           (text_equal(words[i + 1], "-mllvm") ||
+            (i > 1 && text_equal(words[i - 1], "-mllvm") && text_equal(words[i - 2], "-Xclang")));
+}
 
 static bool split(const char *const *command, struct halves *halves)
 {
@@ -97,7 +105,7 @@ static bool split(const char *const *command, struct halves *halves)
         bool is_value = cmdline.roles[i] == WORD_VALUE;
         const char *option =
             is_value || cmdline.roles[i] == WORD_OPTION ? cmdline.words.at[i - is_value] : "";
-        if (!text_matches(option, back_end_options)) {
+        if (!text_matches(option, back_end_options) && !is_plugin_option(&cmdline, i - is_value)) {
             if (text_matches(option, unfit_options))
                 return false;
             strings_add(&halves->front, word);
@@ -121,12 +129,37 @@ static bool split(const char *const *command, struct halves *halves)
 
 static const char *hash_text(struct buffer *bytes)
 {
-    XXH128_hash_t hash = XXH3_128bits(bytes->bytes, bytes->size);
+    const char *hash = fields_digest(bytes->bytes, bytes->size);
     buffer_free(bytes);
-    return text_hex(&hash, sizeof hash);
+    return hash;
 }
 
-static const char *key_of(const struct strings *front)
+/* A hash of the preprocessed source and of its precompiled headers, or NULL. */
+static const char *hash_preprocessed(const struct strings *front)
+{
+    struct cmdline cmdline = cmdline_parse(front->at + 1);
+    struct strings command = {0};
+    struct buffer text = {0};
+    strings_add(&command, front->at[0]);
+    strings_extend(&command, cmdline_for_source(&cmdline, cmdline.sources.at[0]).at);
+    strings_extend(&command, LIST("-E", "-w"));
+    bool ok = process_capture(&(struct process){.argv = command.at, .log = "/dev/null"}, &text);
+    for (size_t i = 1; ok && i < command.count; i++) {
+        const char *word = command.at[i], *joined = text_after(word, "-include");
+        const char *header = joined ? joined : word;
+        for (const char *const *ending = LIST("", ".pch", ".gch"); ok && *ending; ending++) {
+            const char *path = text_format("%s%s", header, *ending);
+            bool is_precompiled = **ending || text_equal(command.at[i - 1], "-include-pch") ||
+                                  text_matches(path, LIST("*.[pg]ch"));
+            if (is_precompiled && path_is_file(path))
+                ok = file_read(path, &text);
+        }
+    }
+    const char *hash = hash_text(&text);
+    return ok ? hash : NULL;
+}
+
+static const char *key_of(const struct strings *front, const char *preprocessed)
 {
     struct buffer key = {0};
     struct stat compiler = {0};
@@ -141,8 +174,7 @@ static const char *key_of(const struct strings *front)
         else if (!text_matches(front->at[i], tolerant_options))
             fields_add(&key, front->at[i], NULL);
     fields_add(&key, path_absolute("."), LIST(level));
-    for (const char *const *name = compiler_variables; *name; name++)
-        fields_add(&key, *name, LIST(getenv(*name)));
+    fields_add(&key, preprocessed, LIST(getenv("CCC_OVERRIDE_OPTIONS")));
     return hash_text(&key);
 }
 
@@ -191,8 +223,7 @@ static const char *hash_prerequisites(const char *rule, const struct timespec *s
         struct input file = {0};
         if (!(ok = input_open(&file, paths.at[i])))
             break;
-        XXH128_hash_t hash = XXH3_128bits(file.bytes, file.size);
-        buffer_add(&hashes, &hash, sizeof hash);
+        buffer_add_text(&hashes, fields_digest(file.bytes, file.size));
         ok = !start || is_steady(&file, start);
         input_close(&file);
     }
@@ -240,21 +271,24 @@ static bool make_entry(const char *index, const char *bitcode, struct strings *f
     return ok;
 }
 
-bool parsed_compile(const char *folder, const char *const *command, parsed_runner *run,
-                    struct buffer *messages)
+enum parsed_outcome parsed_compile(const char *folder, const char *const *command,
+                                   parsed_runner *run, struct buffer *messages)
 {
     struct halves halves = {0};
     if (!split(command, &halves))
-        return false;
-    const char *index = path_join(folder, key_of(&halves.front)), *rule;
+        return PARSED_UNFIT;
+    const char *preprocessed = hash_preprocessed(&halves.front);
+    if (!preprocessed)
+        return PARSED_FAILED;
+    const char *index = path_join(folder, key_of(&halves.front, preprocessed)), *rule;
     const char *bitcode = halves.back.at[halves.source] = text_format("%s.bc", index);
     if ((find_entry(index, &rule, messages) ||
          make_entry(index, bitcode, &halves.front, run, &rule, messages)) &&
         run(halves.back.at, messages) &&
         (!halves.rule_path || file_write_text(halves.rule_path, rule)))
-        return true;
+        return PARSED_DONE;
     unlink(index);
     unlink(bitcode);
     buffer_free(messages);
-    return false;
+    return PARSED_FAILED;
 }

@@ -8,7 +8,14 @@
 /* Runs a command, appends its stderr to `messages`, and returns whether it succeeded. */
 typedef bool parsed_runner(const char *const *command, struct buffer *messages);
 
+enum parsed_outcome {
+    PARSED_DONE,
+    PARSED_UNFIT,  /* such a command is never split */
+    PARSED_FAILED, /* one of its halves failed */
+};
+
 /* Carries out a clang `command` with the bitcode in `folder`, which it makes first if need be, and
- * leaves what the compiler said in `messages`. On false, the command is to be run whole. */
-bool parsed_compile(const char *folder, const char *const *command, parsed_runner *run,
-                    struct buffer *messages);
+ * leaves what the compiler said in `messages`. Unless it is done, the command is to be run whole.
+ */
+enum parsed_outcome parsed_compile(const char *folder, const char *const *command,
+                                   parsed_runner *run, struct buffer *messages);

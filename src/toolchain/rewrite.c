@@ -2,38 +2,10 @@
 
 #include "base/buffer.h"
 #include "base/path.h"
+#include "toolchain/meaning/options.h"
 
 #include <string.h>
 #include <unistd.h>
-
-/* The recipe alone decides on LTO. */
-static const char *const lto_options[] = {
-    "-flto", "-flto=*", "-flto-*", "-fno-lto", "-f*fat-lto-objects", "-f*use-linker-plugin", NULL,
-};
-
-/* These steer gcc's optimiser or its messages, mean nothing to a program, and stop clang. */
-static const char *const gcc_tuning_options[] = {
-    "-f*tree-*",
-    "-f*ipa-*",
-    "-f*gcse*",
-    "-f*crossjumping",
-    "-f*graphite*",
-    "-floop-*",
-    "-f*sched-*",
-    "-f*var-tracking*",
-    "-f*reorder-*",
-    "-f*vect-cost-*",
-    "-f*code-hoisting",
-    "-f*partial-inlining",
-    "-f*conserve-stack",
-    "-f*devirtualize*",
-    "-fdiagnostics-urls*",
-    "-fanalyzer*",
-    "-f*inline-small-functions",
-    "-f*inline-functions-called-once",
-    "-fopt-info*",
-    NULL,
-};
 
 /* Old C that gcc 12 warns about and newer compilers reject, even under -w. */
 static const char *const lenient_options[] = {
@@ -47,35 +19,19 @@ static const char *const lenient_options[] = {
     NULL,
 };
 
-const char *rewrite_obstacle(const struct stage *stage, const struct cmdline *cmdline,
-                             const char *typed)
-{
-    if (cmdline->action == ACTION_ASSEMBLY)
-        return "assembly was asked for";
-    if (cmdline->instrumented)
-        return "it has profile or coverage flags of its own";
-    if (is_cxx_name(typed) && !stage->compiler.cxx)
-        return text_format("%s has no C++ compiler", stage->compiler.name);
-    bool clang = stage->compiler.kind == COMPILER_CLANG;
-    /* The two compilers call different libraries. clang can link against gcc's. */
-    if (cmdline_has(cmdline, LIST("-fopenmp")) && clang == is_gcc_name(typed) &&
-        (cmdline->sources.count || !clang))
-        return "it uses another compiler's OpenMP library";
-    /* clang would take these and ignore them. Distributions harden their programs through them. */
-    if (clang && cmdline_has(cmdline, LIST("-specs*", "--specs*")))
-        return "it uses a gcc specs file";
-    if (clang && cmdline_has(cmdline, LIST("-m16", "-m32", "-mx32")))
-        return "it is for another ABI than temper's runtime";
-    return NULL;
-}
-
-static bool is_dropped(const struct stage *stage, const char *option)
+static bool is_dropped(const struct stage *stage, const char *option, unsigned options)
 {
     if (strchr("DIULl", option[1]))
         return false;
-    return text_matches(option, lto_options) ||
-           (stage->dropped.count && text_matches(option, stage->dropped.at)) ||
-           (stage->compiler.kind == COMPILER_CLANG && text_matches(option, gcc_tuning_options));
+    bool clang = stage->compiler.kind == COMPILER_CLANG;
+    /* The recipe alone decides on LTO. */
+    if (text_matches(option, lto_options) ||
+        (stage->dropped.count && text_matches(option, stage->dropped.at)))
+        return true;
+    if (options & REWRITE_FOR_GCC)
+        return clang && gcc_option_fate(option) != OPTION_PASSED;
+    /* gcc refuses the warnings that only clang has. */
+    return !clang && options & REWRITE_LENIENT && text_matches(option, LIST("-W?[!,]*"));
 }
 
 /* gcc identifies a static function by the path of its file, as typed, and names a profile after the
@@ -110,6 +66,10 @@ static const char *relocate_word(struct relocation *relocation, const struct cmd
     const char *word = cmdline->words.at[i];
     if (cmdline->roles[i] == WORD_OPTION && word[1] == 'I')
         return text_format("-I%s", relocate(relocation, word + 2));
+    if (cmdline->roles[i] == WORD_VALUE && text_equal(cmdline->words.at[i - 1], "-dumpdir")) {
+        const char *prefix = relocate(relocation, word);
+        return prefix + (text_starts(prefix, "./") ? 2 : 0);
+    }
     bool names_input = cmdline->roles[i] == WORD_VALUE &&
                        text_matches(cmdline->words.at[i - 1], LIST("-I", "-include", "-iquote"));
     return cmdline->roles[i] == WORD_SOURCE || names_input ? relocate(relocation, word) : word;
@@ -122,78 +82,101 @@ static void finish_relocation(struct relocation *relocation, const struct cmdlin
         !cmdline_has(cmdline, LIST("-ffile-prefix-map=*", "-fmacro-prefix-map=*")))
         strings_add(arguments, text_format("-fmacro-prefix-map=%s=%s/", relocation->up,
                                            relocation->root)); /* __FILE__ stays as it was. */
-    if (!relocation->root || cmdline_has(cmdline, LIST("-dumpdir")))
+    if (!relocation->root || cmdline->action == ACTION_LINK ||
+        cmdline_has(cmdline, LIST("-dumpdir")))
         return;
     /* What gcc puts before the name of a profile, and mixes into those identifiers too. */
     const char *output = relocate(relocation, cmdline->output ? cmdline->output : "a");
     output += text_starts(output, "./") ? 2 : 0;
     strings_extend(arguments,
-                   LIST("-dumpdir", cmdline->action == ACTION_LINK
-                                        ? text_format("%s-", output)
-                                        : text_copy(output, (size_t)(path_name(output) - output))));
+                   LIST("-dumpdir", text_copy(output, (size_t)(path_name(output) - output))));
 }
 
-static bool serves_only_output(const struct cmdline *cmdline, size_t i)
-{
-    const char *option = cmdline->words.at[i - (cmdline->roles[i] == WORD_VALUE)];
-    return text_matches(option, LIST("-c", "-o*", "--output", "-M*", "-Wp,-M*", "-l*", "-Wl,*",
-                                     "-Xlinker", "-save-temps*", "-gsplit-dwarf"));
-}
-
-/* With `only_source`, leaves out the other inputs and all that concerns the output. */
 static struct strings user_arguments(const struct stage *stage, const struct cmdline *cmdline,
-                                     const char *only_source)
+                                     const struct cmdline *whole, unsigned options)
 {
     struct strings arguments = {0};
     struct relocation relocation = relocation_for(stage);
     strings_extend(&arguments, stage->defaults.at);
     if (isatty(STDERR_FILENO)) /* The compiler's own stderr will be a file. */
         strings_add(&arguments, "-fdiagnostics-color=always");
-    for (size_t i = 0; i < cmdline->words.count; i++) {
-        const char *word = cmdline->words.at[i];
-        bool input = cmdline->roles[i] != WORD_OPTION && cmdline->roles[i] != WORD_VALUE;
-        if (only_source && (input ? word != only_source : serves_only_output(cmdline, i)))
-            continue;
-        if (cmdline->roles[i] != WORD_OPTION || !is_dropped(stage, word))
+    for (size_t i = 0; i < cmdline->words.count; i++)
+        if (cmdline->roles[i] != WORD_OPTION || !is_dropped(stage, cmdline->words.at[i], options))
             strings_add(&arguments, relocate_word(&relocation, cmdline, i));
-    }
-    finish_relocation(&relocation, cmdline, &arguments);
+    finish_relocation(&relocation, whole, &arguments);
     return arguments;
+}
+
+static bool uses_lto(const struct stage *stage, unsigned options)
+{
+    return stage->lto && !(options & (REWRITE_NO_LTO | REWRITE_PLAIN_LINKER));
+}
+
+static void add_compile_flags(const struct stage *stage, const struct cmdline *cmdline,
+                              unsigned options, struct strings *arguments)
+{
+    /* A file that its project builds with -O0 stays so. */
+    bool unoptimized = cmdline->optimization && text_equal(cmdline->optimization, "0");
+    for (size_t i = 0; i < stage->compile.count; i++)
+        if (!(unoptimized && text_starts(stage->compile.at[i], "-O")))
+            strings_add(arguments, stage->compile.at[i]);
+    for (size_t i = 0; i < stage->llvm.count; i++)
+        strings_extend(arguments, LIST("-mllvm", stage->llvm.at[i]));
+    if (uses_lto(stage, options))
+        strings_extend(arguments, LIST(dialect_of(stage->compiler.kind)->lto[stage->lto],
+                                       options & REWRITE_FAT ? "-ffat-lto-objects" : NULL));
+}
+
+static void add_linker_flags(const struct stage *stage, unsigned options, struct strings *arguments)
+{
+    /* The last two make lld do as GNU ld does: accept a version script that names a missing symbol,
+     * and keep the sections that __start_NAME refers to. */
+    if (stage->lld)
+        strings_extend(arguments, LIST("-fuse-ld=lld", text_format("--ld-path=%s", stage->lld),
+                                       "-Wl,--undefined-version", "-Wl,-z,nostart-stop-gc"));
+    strings_extend(arguments, stage->linker.at);
+    if (!uses_lto(stage, options))
+        return;
+    const struct dialect *dialect = dialect_of(stage->compiler.kind);
+    strings_extend(arguments, LIST(dialect->lto[stage->lto], dialect->lto_link[stage->lto]));
+    for (size_t i = 0; i < stage->llvm.count; i++)
+        strings_add(arguments, text_format("-Wl,-mllvm,%s", stage->llvm.at[i]));
+    if (stage->lto_cache)
+        strings_extend(arguments,
+                       LIST("-Xlinker", text_format("--thinlto-cache-dir=%s", stage->lto_cache)));
+}
+
+static struct strings link_flags(const struct stage *stage, bool shared, bool is_static,
+                                 bool for_lld)
+{
+    struct strings all = {0}, flags = {0};
+    strings_extend(&all, stage->link.at);
+    strings_extend(&all, shared      ? stage->link_library.at
+                         : is_static ? stage->link_static.at
+                                     : stage->link_dynamic.at);
+    for (size_t i = 0; i < all.count; i++)
+        if (for_lld || !text_starts(all.at[i], "-Wl,-mllvm,"))
+            strings_add(&flags, all.at[i]);
+    return flags;
 }
 
 static void add_link_flags(const struct stage *stage, const struct cmdline *cmdline,
                            unsigned options, struct strings *arguments)
 {
-    if (!(options & REWRITE_PLAIN_LINKER))
-        strings_extend(arguments, stage->linker.at);
-    if (cmdline->relocatable)
-        return;
-    if (options & REWRITE_FOR_GCC && stage->compiler.kind == COMPILER_CLANG &&
-        cmdline_has(cmdline, LIST("-fopenmp")))
-        strings_add(arguments, "-fopenmp=libgomp");
-    if (cmdline_has(cmdline, LIST("-x*")))
-        strings_extend(arguments, LIST("-x", "none"));
-    strings_extend(arguments, stage->link.at);
-    strings_extend(arguments, cmdline->shared        ? stage->link_library.at
-                              : cmdline->static_link ? stage->link_static.at
-                                                     : stage->link_dynamic.at);
+    bool own_linker = !(options & REWRITE_PLAIN_LINKER);
+    if (own_linker)
+        add_linker_flags(stage, options, arguments);
+    strings_extend(
+        arguments,
+        link_flags(stage, cmdline->shared, cmdline->static_link, own_linker && stage->lld).at);
 }
 
 struct strings rewrite_arguments(const struct stage *stage, const struct cmdline *cmdline,
                                  unsigned options)
 {
-    struct strings arguments = user_arguments(stage, cmdline, NULL);
-    /* A file that its project builds with -O0 stays so. */
-    bool unoptimized = cmdline->optimization && text_equal(cmdline->optimization, "0");
-    for (size_t i = 0; (cmdline->sources.count || cmdline->headers) && i < stage->compile.count;
-         i++) {
-        const char *flag = stage->compile.at[i];
-        if (!(unoptimized && text_starts(flag, "-O")) &&
-            !(options & REWRITE_PLAIN_LINKER && text_matches(flag, lto_options)))
-            strings_add(&arguments, flag);
-    }
-    if (cmdline->action == ACTION_LINK)
-        add_link_flags(stage, cmdline, options, &arguments);
+    struct strings arguments = user_arguments(stage, cmdline, cmdline, options);
+    (cmdline->action == ACTION_LINK ? add_link_flags : add_compile_flags)(stage, cmdline, options,
+                                                                          &arguments);
     if (options & REWRITE_LENIENT)
         strings_extend(&arguments, lenient_options);
     return arguments;
@@ -202,29 +185,38 @@ struct strings rewrite_arguments(const struct stage *stage, const struct cmdline
 struct strings rewrite_for_source(const struct stage *stage, const struct cmdline *cmdline,
                                   const char *source)
 {
-    struct strings arguments = user_arguments(stage, cmdline, source);
+    struct cmdline alone = cmdline_parse(cmdline_for_source(cmdline, source).at);
+    struct strings arguments = user_arguments(stage, &alone, cmdline, REWRITE_FOR_GCC);
     strings_extend(&arguments, lenient_options);
     return arguments;
 }
 
-void rewrite_link_order(struct cmdline *cmdline, unsigned seed)
+struct strings rewrite_runtime(const struct stage *stage, bool shared, bool is_static)
 {
-    VEC(size_t) places = {0};
-    for (size_t i = 0; i < cmdline->words.count; i++) {
-        const char *name = path_name(cmdline->words.at[i]);
-        if (cmdline->roles[i] == WORD_SOURCE ||
-            (cmdline->roles[i] == WORD_OBJECT && text_ends(name, ".o") &&
-             !text_matches(name, LIST("crt*", "[Sgr]crt1.o"))))
-            vec_push(&places, i);
+    struct strings flags = link_flags(stage, shared, is_static, false), arguments = {0};
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.at[i], *list = text_after(flag, "-Wl,");
+        if (list)
+            strings_extend(&arguments, strings_split(list, ",").at);
+        else if (text_equal(flag, "-Xlinker"))
+            strings_add(&arguments, flags.at[++i]);
+        else if (text_matches(flag, LIST("/*", "-l*")))
+            strings_add(&arguments, flag);
     }
-    for (size_t i = places.count; i > 1; i--) {
-        size_t a = places.at[i - 1], b = places.at[(size_t)rand_r(&seed) % i];
-        const char *word = cmdline->words.at[a];
-        enum word_role role = cmdline->roles[a];
-        cmdline->words.at[a] = cmdline->words.at[b];
-        cmdline->roles[a] = cmdline->roles[b];
-        cmdline->words.at[b] = word;
-        cmdline->roles[b] = role;
-    }
-    vec_free(&places);
+    strings_extend(&arguments, stage->runtime.at);
+    return arguments;
+}
+
+struct strings stage_describe(const struct stage *stage)
+{
+    struct strings compile = {0}, link = {0}, lines = {0};
+    struct cmdline program = {.action = ACTION_LINK};
+    strings_add(&compile, stage->compiler.name);
+    strings_extend(&compile, stage->defaults.at);
+    add_compile_flags(stage, &program, 0, &compile);
+    strings_add(&link, stage->compiler.name);
+    add_link_flags(stage, &program, 0, &link);
+    strings_extend(&lines, LIST(text_format("compile: %s", shell_command(compile.at)),
+                                text_format("link: %s", shell_command(link.at))));
+    return lines;
 }

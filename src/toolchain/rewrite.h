@@ -6,13 +6,11 @@
 
 enum rewrite_option {
     REWRITE_LENIENT = 1,      /* no warning is an error */
-    REWRITE_PLAIN_LINKER = 2, /* without the stage's linker and LTO */
+    REWRITE_PLAIN_LINKER = 2, /* with the typed linker, and so without LTO */
     REWRITE_FOR_GCC = 4,      /* the command was typed for gcc */
+    REWRITE_NO_LTO = 8,
+    REWRITE_FAT = 16, /* an LTO object holds machine code too */
 };
-
-/* Why the stage's compiler must not take this command for the compiler named `typed`, or NULL. */
-const char *rewrite_obstacle(const struct stage *stage, const struct cmdline *cmdline,
-                             const char *typed);
 
 /* The arguments, without the compiler's name. `options` are of enum rewrite_option. */
 struct strings rewrite_arguments(const struct stage *stage, const struct cmdline *cmdline,
@@ -23,5 +21,9 @@ struct strings rewrite_arguments(const struct stage *stage, const struct cmdline
 struct strings rewrite_for_source(const struct stage *stage, const struct cmdline *cmdline,
                                   const char *source);
 
-/* Permutes a link's objects, differently for each `seed`. */
-void rewrite_link_order(struct cmdline *cmdline, unsigned seed);
+/* The linker's arguments that a link needs if it has instrumented objects, and the stage's compiler
+ * does not make it. */
+struct strings rewrite_runtime(const struct stage *stage, bool shared, bool is_static);
+
+/* The stage's flags, for people: a line for compiles and one for links. */
+struct strings stage_describe(const struct stage *stage);

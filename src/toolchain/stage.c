@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <string.h>
 
-static const char FORMAT[] = "temper-stage 1";
+static const char FORMAT[] = "temper-stage 1", MODES[] = "modes";
 
 #define MEMBER(name) {#name, offsetof(struct stage, name)}
 
@@ -17,12 +17,14 @@ static const struct member {
 } texts[] =
     {
         MEMBER(compiler.name), MEMBER(compiler.version), MEMBER(compiler.cc), MEMBER(compiler.cxx),
-        MEMBER(root),          MEMBER(parsed),
+        MEMBER(root),          MEMBER(parsed),           MEMBER(lto_cache),   MEMBER(lld),
+        MEMBER(repository),
 },
   lists[] = {
       MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),
       MEMBER(link_static), MEMBER(link_library), MEMBER(linker), MEMBER(dropped),
-      MEMBER(tools),       MEMBER(census),       MEMBER(hooks),
+      MEMBER(tools),       MEMBER(census),       MEMBER(hooks),  MEMBER(llvm),
+      MEMBER(runtime),
 };
 
 static void *member_of(const struct stage *stage, const struct member *member)
@@ -34,6 +36,9 @@ bool stage_save(const struct stage *stage, const char *folder)
 {
     struct buffer records = {0};
     fields_add(&records, FORMAT, NULL);
+    fields_add(&records, MODES,
+               LIST(text_format("%d", stage->lto), text_format("%d", stage->slim),
+                    text_format("%d", stage->binding)));
     for (size_t i = 0; i < COUNT(texts); i++)
         fields_add(&records, texts[i].name, LIST(*(const char **)member_of(stage, &texts[i])));
     for (size_t i = 0; i < COUNT(lists); i++)
@@ -54,6 +59,11 @@ bool stage_load(const char *folder, struct stage *stage)
         return false;
     bool known = fields_next(&records, &offset, &record) && text_equal(record.at[0], FORMAT);
     while (known && fields_next(&records, &offset, &record)) {
+        if (text_equal(record.at[0], MODES) && record.count == 4) {
+            stage->lto = strtoul(record.at[1], NULL, 10) % (LTO_FULL + 1);
+            stage->slim = strtoul(record.at[2], NULL, 10);
+            stage->binding = strtoul(record.at[3], NULL, 10);
+        }
         for (size_t i = 0; i < COUNT(texts); i++)
             if (text_equal(record.at[0], texts[i].name))
                 *(const char **)member_of(stage, &texts[i]) = record.at[1];
@@ -72,11 +82,4 @@ bool stage_load(const char *folder, struct stage *stage)
 bool stage_is_as_typed(const struct stage *stage)
 {
     return stage->parsed && !stage->defaults.count && !stage->compile.count && !stage->link.count;
-}
-
-void stage_add_llvm_option(struct stage *stage, const char *option)
-{
-    strings_extend(&stage->compile, LIST("-mllvm", option));
-    if (strings_has(&stage->linker, "-fuse-ld=lld"))
-        strings_add(&stage->linker, text_format("-Wl,-mllvm,%s", option));
 }

@@ -3,17 +3,32 @@
  * CMake remembers their paths, and libtool relinks during "make install". */
 #pragma once
 
-#include "toolchain/compiler.h"
+#include "toolchain/dialect.h"
+
+/* Whether a shared library's calls to its own exported functions can be redirected. */
+enum stage_binding { BINDING_AS_TYPED, BINDING_OPEN, BINDING_LOCAL };
 
 struct stage {
     struct compiler compiler;
     const char *root; /* the project's folder */
 
+    /* Facts, which rewrite.c turns into each command's flags. */
+    enum lto_mode lto;
+    bool slim;             /* LTO objects hold no machine code; otherwise see launch/twins.h */
+    const char *lto_cache; /* a folder for ThinLTO, or NULL */
+    const char *lld;       /* the linker in place of the typed one, or NULL */
+    enum stage_binding binding;
+    struct strings llvm;    /* options for the optimiser, in compiles and in LTO links */
+    const char *repository; /* the folder of the program repository, or NULL */
+    /* In a build that counts: the linker's arguments for the compiler's profile runtime. A link
+     * that the stage's compiler does not make gets them, and the inputs among the flags below. */
+    struct strings runtime;
+
     struct strings defaults; /* before the user's flags, which override them */
     struct strings compile;  /* after the user's flags, wherever C or C++ is compiled */
     struct strings link;     /* on the link of a program or a shared library */
     struct strings link_dynamic, link_static, link_library; /* on just one kind of link */
-    struct strings linker;  /* choose the linker and LTO; a link that fails is tried without them */
+    struct strings linker;  /* for lld and LTO alone; a link that fails is tried without them */
     struct strings dropped; /* shell patterns: the user's options that are left out */
 
     /* Pairs: the name of a link, and the program that it stands for instead of the one on PATH. */
@@ -33,6 +48,3 @@ bool stage_load(const char *folder, struct stage *stage);
 
 /* Whether the stage changes no command, and is there only to share parsed sources. */
 bool stage_is_as_typed(const struct stage *stage);
-
-/* Adds `option` for LLVM's optimiser and code generator, in the compile and in an LTO link. */
-void stage_add_llvm_option(struct stage *stage, const char *option);

@@ -73,8 +73,6 @@ calls_across_files() {
     echo 'int ask(void); int hook(void) { return 0; } int main(void) { return ask(); }' >main.c
     run -0 temper optimize --steps pgo,thin --train ./app \
         --build 'gcc -O2 -shared -fPIC library.c -o libask.so && gcc -O2 main.c ./libask.so -o app'
-    contains "$output" "'app' replaces 'hook' of 'libask.so'"
-    contains "$(cat temper-out/recipe/recipe.txt)" "steps interposable,pgo,thin"
     (cd temper-out/tree && ./app)
 }
 

@@ -27,6 +27,7 @@ const struct step cold_step = {
     .name = "cold",
     .summary = "leave unoptimised what never ran, and the coldest N percent of functions",
     .takes_percent = true,
+    .gives_up_cold_code = true,
     .needs = LIST("pgo", "fe-pgo", "sample"),
     .available = plugin_check,
     .flags = flags,

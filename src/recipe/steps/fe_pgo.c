@@ -9,14 +9,17 @@ static bool available(const struct compiler *compiler)
 
 static bool flags(const struct step_context *context, struct stage *stage)
 {
-    if (gathers_profile(context))
+    if (gathers_profile(context)) {
         add_clang_counters(context, stage, "-fprofile-instr-generate");
-    else
+        return true;
+    }
+    const char *counts = counts_for_clang(context, stage);
+    if (counts)
         strings_extend(&stage->compile,
-                       LIST(text_format("-fprofile-instr-use=%s", context->profile),
+                       LIST(text_format("-fprofile-instr-use=%s", counts),
                             "-Wno-profile-instr-out-of-date", "-Wno-profile-instr-unprofiled",
                             "-Wno-profile-instr-missing"));
-    return true;
+    return counts;
 }
 
 const struct step fe_pgo_step = {

@@ -1,11 +1,12 @@
-/* Unlike gcc, clang inlines a shared library's calls to its own exported functions, and so passes
- * over a program that replaces one of them. */
+/* gcc lets a program or LD_PRELOAD replace a shared library's function in all of the library's own
+ * calls, and so does any recipe in gcc's place. This asks the same for a project built with clang.
+ */
 #include "recipe/step.h"
 
 static bool flags(const struct step_context *context, struct stage *stage)
 {
     (void)context;
-    strings_add(&stage->defaults, "-fsemantic-interposition");
+    stage->binding = BINDING_OPEN;
     return true;
 }
 

@@ -11,7 +11,7 @@ static bool o3_flags(const struct step_context *context, struct stage *stage)
 
 static bool os_flags(const struct step_context *context, struct stage *stage)
 {
-    const char *level = context->compiler->kind == COMPILER_GCC ? "-Os" : "-Oz";
+    const char *level = dialect_of(context->compiler->kind)->smallest;
     strings_add(&stage->compile, level);
     strings_add(&stage->linker, level);
     return true;

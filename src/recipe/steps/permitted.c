@@ -13,6 +13,7 @@ static bool native_flags(const struct step_context *context, struct stage *stage
 static bool no_interposition_flags(const struct step_context *context, struct stage *stage)
 {
     (void)context;
+    stage->binding = BINDING_LOCAL;
     strings_add(&stage->compile, "-fno-semantic-interposition");
     strings_add(&stage->link_library, "-Wl,-Bsymbolic-functions");
     return true;

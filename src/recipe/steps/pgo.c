@@ -1,5 +1,6 @@
 /* Profile-guided optimisation from counters in the optimiser's input. */
 #include "recipe/step.h"
+#include "toolchain/runtime.h"
 
 static bool available(const struct compiler *compiler)
 {
@@ -14,6 +15,8 @@ static void gcc_flags(const struct step_context *context, struct stage *stage)
         strings_extend(&stage->compile,
                        LIST(flag, context->threads ? "-fprofile-update=prefer-atomic" : NULL));
         strings_add(&stage->link, flag);
+        strings_add(&stage->runtime, "-lgcov");
+        runtime_add_for_gcc(stage);
         return;
     }
     /* Without partial training, gcc builds whatever the training missed for size. */
@@ -30,7 +33,10 @@ static bool flags(const struct step_context *context, struct stage *stage)
     } else if (gathers_profile(context)) {
         add_clang_counters(context, stage, "-fprofile-generate");
     } else {
-        const char *flag = text_format("-fprofile-use=%s", context->profile);
+        const char *counts = counts_for_clang(context, stage);
+        if (!counts)
+            return false;
+        const char *flag = text_format("-fprofile-use=%s", counts);
         strings_extend(&stage->compile, LIST(flag, "-Wno-backend-plugin"));
         strings_add(&stage->linker, flag); /* The LTO link reads the context-sensitive part. */
     }

@@ -14,6 +14,7 @@ static bool flags(const struct step_context *context, struct stage *stage)
         strings_extend(&stage->dropped, LIST("-g0", "-s", "-Wl,-s", "-Wl,-S", "-Wl,--strip-*"));
     } else {
         sample_flags_for_use(compiler, context->profile, &added);
+        spare_untrained_blocks(context, stage);
     }
     strings_extend(&stage->compile, added.at);
     strings_extend(&stage->linker, added.at);

@@ -28,14 +28,13 @@ static const char *const sparing_inliner[] = {
 
 static void clang_flags(unsigned percent, struct stage *stage)
 {
-    /* GNU ld keeps a section that __start_NAME refers to; lld must be told. */
-    strings_extend(&stage->linker, LIST("-Wl,--icf=safe", "-Wl,-z,nostart-stop-gc", "-Wl,-O2"));
+    strings_extend(&stage->linker, LIST("-Wl,--icf=safe", "-Wl,-O2"));
     unsigned per_million = 999999 - percent * 9999;
-    stage_add_llvm_option(stage, text_format("-profile-summary-cutoff-cold=%u", per_million));
-    stage_add_llvm_option(stage, text_format("-profile-summary-cutoff-hot=%u",
-                                             per_million < 990000 ? per_million : 990000));
+    strings_add(&stage->llvm, text_format("-profile-summary-cutoff-cold=%u", per_million));
+    strings_add(&stage->llvm, text_format("-profile-summary-cutoff-hot=%u",
+                                          per_million < 990000 ? per_million : 990000));
     for (const char *const *option = sparing_inliner; *option; option++)
-        stage_add_llvm_option(stage, *option);
+        strings_add(&stage->llvm, *option);
     if (stage->compiler.major >= 19) /* The option is clang's own, and lld refuses it. */
         strings_extend(&stage->compile, LIST("-mllvm", "-pgo-cold-func-opt=minsize"));
 }
@@ -52,6 +51,7 @@ const struct step size_step = {
     .name = "size",
     .summary = "drop and fold code, and build all but the hottest for size",
     .takes_percent = true,
+    .gives_up_cold_code = true,
     .needs = LIST("pgo", "fe-pgo", "sample"),
     .available = available,
     .flags = flags,

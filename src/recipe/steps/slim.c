@@ -3,22 +3,18 @@
 
 static bool available(const struct compiler *compiler)
 {
-    return require_clang(compiler, 18);
-}
-
-/* Given the flag and then its opposite, clang 22 writes machine code and no bitcode. */
-static void replace_flag(struct strings *flags)
-{
-    for (size_t i = 0; i < flags->count; i++)
-        if (text_equal(flags->at[i], "-ffat-lto-objects"))
-            flags->at[i] = "-fno-fat-lto-objects";
+    return require_clang(compiler, 18) && require_tool(compiler, "llvm-ar", "llvm");
 }
 
 static bool flags(const struct step_context *context, struct stage *stage)
 {
-    (void)context;
-    replace_flag(&stage->compile);
-    replace_flag(&stage->linker);
+    stage->slim = true;
+    /* binutils would read the bitcode with the plugin of whichever LLVM it finds first. */
+    for (const char *const *tool = LIST("ar", "ranlib", "nm"); *tool; tool++) {
+        const char *program = compiler_tool(context->compiler, text_format("llvm-%s", *tool));
+        for (const char *const *maker = LIST("", "gcc-", "llvm-"); program && *maker; maker++)
+            strings_extend(&stage->tools, LIST(text_format("%s%s", *maker, *tool), program));
+    }
     return true;
 }
 

@@ -1,0 +1,325 @@
+/* A link is tried with the stage's linker and LTO, then with the typed linker, then as typed, and
+ * last with its objects compiled as typed too. It starts further down where the first would change
+ * what the program does. */
+#include "base/path.h"
+#include "toolchain/journal.h"
+#include "toolchain/launch/launch.h"
+#include "toolchain/launch/linkers.h"
+#include "toolchain/launch/twins.h"
+#include "toolchain/meaning/unique.h"
+#include "toolchain/rewrite.h"
+
+#include <string.h>
+#include <unistd.h>
+
+struct link {
+    struct launch *launch;
+    struct link_inputs inputs;
+    const char *output;
+    size_t changed_objects; /* that the stage's compiler made, and another tool then changed */
+};
+
+static struct twins twins_for(const struct link *link, const struct link_object *object)
+{
+    return twins_of(link->launch->folder, object->bytes, object->size);
+}
+
+static bool has_signature(const struct link *link, const struct link_object *object)
+{
+    const struct stage *stage = &link->launch->stage;
+    const char *path = link->inputs.files.at[object->file].input.path;
+    const char *signature = dialect_of(stage->compiler.kind)->signature;
+    Elf64_Shdr comment =
+        object_section(&object->elf, object_find_section(&object->elf, LIST(".comment")));
+    return path_inside(path_absolute(path), stage->root) &&
+           memmem(object->bytes + comment.sh_offset, comment.sh_size, signature, strlen(signature));
+}
+
+static const char *lto_twin(struct link *link, const struct link_object *object, bool interposable)
+{
+    struct twins twins = twins_for(link, object);
+    struct stat status;
+    if (interposable && stat(twin_path(&twins, TWIN_LIBRARY), &status) == 0)
+        return status.st_size ? twin_path(&twins, TWIN_LIBRARY) : NULL;
+    if (path_exists(twin_path(&twins, TWIN_LTO)))
+        return twin_path(&twins, TWIN_LTO);
+    if (!path_exists(twin_path(&twins, TWIN_COMMAND)))
+        link->changed_objects += has_signature(link, object);
+    return NULL;
+}
+
+static void choose_lto_twins(struct link *link)
+{
+    struct link_inputs *inputs = &link->inputs;
+    struct strings wrapped = link_wrapped(&inputs->words);
+    bool interposable =
+        link->launch->cmdline.shared && link->launch->stage.binding != BINDING_LOCAL &&
+        !link_words_have(&inputs->words, LIST("-Bsymbolic", "-Bsymbolic-functions"));
+    struct map taken = {0};
+    for (size_t i = 0; i < inputs->objects.count; i++) {
+        struct link_object *object = &inputs->objects.at[i];
+        const char *twin =
+            defines_any(&object->elf, &wrapped) ? NULL : lto_twin(link, object, interposable);
+        /* Two objects may be alike, and ThinLTO tells its inputs apart by their paths. */
+        if (twin && !inputs->files.at[object->file].is_archive &&
+            map_put(&taken, twin, strlen(twin))->number++)
+            twin = NULL;
+        object->replacement = twin;
+    }
+    map_free(&taken);
+}
+
+/* Returns whether there are any. */
+static bool choose_typed_twins(struct link *link)
+{
+    bool any = false;
+    for (size_t i = 0; i < link->inputs.objects.count; i++) {
+        struct link_object *object = &link->inputs.objects.at[i];
+        struct twins twins = twins_for(link, object);
+        object->replacement = twin_as_typed(&twins);
+        any |= object->replacement != NULL;
+    }
+    return any;
+}
+
+static bool mark_unique(const struct link *link)
+{
+    if (!launch_wants_unique(link->launch) || !link->launch->stage.lto ||
+        !path_is_file(link->output))
+        return true;
+    struct unique_names names = {.guess = false};
+    for (size_t i = 0; i < link->inputs.objects.count; i++) {
+        const struct link_object *object = &link->inputs.objects.at[i];
+        object_symbols symbols = object_globals(&object->elf);
+        unique_gather(&names, &symbols);
+        names.guess |= is_bitcode(object->bytes, object->size);
+        vec_free(&symbols);
+    }
+    bool ok = unique_mark_linked(link->output, &names);
+    map_free(&names.known);
+    return ok;
+}
+
+static struct attempt attempt_staged(const struct link *link, const struct cmdline *cmdline,
+                                     unsigned options)
+{
+    struct strings command = staged_command(link->launch, cmdline, options);
+    struct attempt result = attempt(&command);
+    /* lld only warns, and goes on without what was asked for. */
+    if (strstr(buffer_text(&result.messages), "ld.lld: warning: unknown -z value"))
+        result.status = 1;
+    if (result.status == 0 && !mark_unique(link))
+        attempt_fail(&result);
+    return result;
+}
+
+/* With the stage's compiler, and its hooks. */
+static struct attempt link_staged(const struct link *link, const struct cmdline *cmdline,
+                                  unsigned options)
+{
+    struct launch *launch = link->launch;
+    struct attempt result = attempt_staged(link, cmdline, options);
+    struct hook_call call = launch_hook_call(launch);
+    call.linked = link->output;
+    call.messages = &result.messages;
+    enum hook_result outcome = HOOK_DONE;
+    while (result.status == 0 && (outcome = hooks_after_link(&call)) == HOOK_LINK_AGAIN)
+        result = attempt_staged(link, cmdline, options);
+    if (outcome == HOOK_FAILED) {
+        attempt_fail(&result);
+        result.final = true;
+    }
+    if (result.status == 0)
+        journal_link(launch->folder, link->output,
+                     typed_command(launch, launch->whole ? launch->whole : &launch->cmdline).at);
+    else if (path_is_file(link->output))
+        unlink(link->output);
+    return result;
+}
+
+static struct attempt link_with_own_linker(struct link *link)
+{
+    struct launch *launch = link->launch;
+    struct cmdline cmdline = launch->cmdline;
+    if (launch->stage.lld && link_needs_executable_stack(&link->inputs))
+        strings_add(&launch->stage.linker, "-Wl,-z,execstack");
+    if (launch->stage.lto) {
+        choose_lto_twins(link);
+        if (!link_inputs_replace(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
+            struct attempt failed = {0};
+            attempt_fail(&failed);
+            return failed;
+        }
+    }
+    /* With LTO, the link gives warnings that the typed compiler never would. */
+    struct attempt result = link_staged(link, &cmdline, launch->stage.lto ? REWRITE_LENIENT : 0);
+    if (result.status == 0 && link->changed_objects)
+        journal_fallback(launch->folder, 0,
+                         "objects that another tool made or changed were left out of LTO");
+    return result;
+}
+
+static struct attempt link_with_typed_objects(struct link *link)
+{
+    const struct launch *launch = link->launch;
+    struct cmdline cmdline = launch->cmdline;
+    struct attempt result = {0};
+    if (choose_typed_twins(link) &&
+        !link_inputs_replace(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
+        attempt_fail(&result);
+        return result;
+    }
+    struct strings command = typed_command(launch, &cmdline);
+    return attempt(&command);
+}
+
+static struct attempt counted(const struct link *link, struct attempt result, const char *reason)
+{
+    if (result.status == 0)
+        journal_fallback(link->launch->folder, 0, reason);
+    return result;
+}
+
+static struct attempt link_as_typed(struct link *link, const char *reason)
+{
+    const struct launch *launch = link->launch;
+    const struct cmdline *cmdline = &launch->cmdline;
+    struct strings command = typed_command(launch, cmdline), runtime = {0};
+    if (launch->stage.runtime.count)
+        runtime = rewrite_runtime(&launch->stage, cmdline->shared, cmdline->static_link);
+    for (size_t i = 0; i < runtime.count; i++)
+        strings_extend(&command, LIST("-Xlinker", runtime.at[i]));
+    struct attempt result = attempt(&command);
+    if (result.status == 0 || result.final)
+        return counted(link, result, reason);
+    return counted(link, link_with_typed_objects(link),
+                   text_format("its objects were compiled again as typed, because %s", reason));
+}
+
+/* What keeps the link from the stage's linker and from LTO, or NULL. */
+static const char *own_linker_obstacle(const struct link *link)
+{
+    const struct stage *stage = &link->launch->stage;
+    if (stage->slim || !(stage->lld || stage->lto))
+        return NULL;
+    const char *obstacle = linker_obstacle_in_words(&link->inputs.words);
+    bool typed_lld = cmdline_has(&link->launch->cmdline, LIST("-fuse-ld=lld"));
+    return obstacle || !stage->lld || typed_lld ? obstacle : lld_obstacle_in_objects(&link->inputs);
+}
+
+static struct attempt link_with_stage(struct link *link)
+{
+    struct launch *launch = link->launch;
+    struct translation translation = launch_translation(launch);
+    meaning_of_link(&translation, &launch->stage);
+    struct hook_call call = launch_hook_call(launch);
+    hooks_before(&call);
+
+    const char *obstacle = own_linker_obstacle(link);
+    struct attempt first = {.status = 1};
+    if (!obstacle)
+        first = link_with_own_linker(link);
+    if (first.status == 0 || first.final || launch->bitcode_only)
+        return first;
+    obstacle = obstacle ? obstacle : failure_reason(launch, "link", &first);
+    struct attempt next =
+        link_staged(link, &launch->cmdline, REWRITE_LENIENT | REWRITE_PLAIN_LINKER);
+    if (next.status == 0 || next.final)
+        return counted(
+            link, next,
+            text_format("it was linked with the usual linker and no LTO, because %s", obstacle));
+    return link_as_typed(link,
+                         failure_reason(launch, "link", first.messages.size ? &first : &next));
+}
+
+struct attempt launch_link(struct launch *launch)
+{
+    const struct cmdline *cmdline = &launch->cmdline;
+    if (cmdline->relocatable && !launch->stage.slim) {
+        struct strings command = typed_command(launch, cmdline);
+        return attempt(&command);
+    }
+    if (cmdline->relocatable) {
+        struct stage *stage = &launch->stage;
+        stage->link = stage->link_dynamic = stage->link_static = (struct strings){0};
+        struct strings command = staged_command(launch, cmdline, 0);
+        return attempt(&command);
+    }
+    struct link link = {launch, .output = cmdline->output ? cmdline->output : "a.out"};
+    link_inputs_read(cmdline, &link.inputs);
+    if (link_is_bare(cmdline, &link.inputs.words))
+        return counted(&link, link_with_typed_objects(&link), "it does without the C library");
+    struct translation translation = launch_translation(launch);
+    const char *obstacle = meaning_obstacle(&translation, &launch->stage);
+    return obstacle ? link_as_typed(&link, obstacle) : link_with_stage(&link);
+}
+
+bool link_takes_bitcode(const struct cmdline *cmdline)
+{
+    link_words words = link_words_of(cmdline);
+    bool takes = !cmdline->shared && !cmdline->relocatable && !link_is_bare(cmdline, &words) &&
+                 !link_wrapped(&words).count && !linker_obstacle_in_words(&words);
+    vec_free(&words);
+    return takes;
+}
+
+static bool has_counters(const struct link *link)
+{
+    const char *prefix = dialect_of(link->launch->stage.compiler.kind)->counter_symbol;
+    for (size_t i = 0; i < link->inputs.objects.count; i++)
+        if (memmem(link->inputs.objects.at[i].bytes, link->inputs.objects.at[i].size, prefix,
+                   strlen(prefix)))
+            return true;
+    return false;
+}
+
+/* The runtime goes before the last mention of the C library, which it calls. */
+static struct strings with_runtime(const struct stage *stage, const link_words *words, bool shared)
+{
+    size_t place = words->count;
+    for (size_t i = 0; i < words->count; i++)
+        place = text_equal(words->at[i].text, "-lc") ? i : place;
+    bool is_static = !link_words_have(words, LIST("*-dynamic-linker*")) ||
+                     link_words_have(words, LIST("--no-dynamic-linker"));
+    struct strings arguments = {0};
+    for (size_t i = 0; i <= words->count; i++) {
+        if (i == place)
+            strings_extend(&arguments, rewrite_runtime(stage, shared, is_static).at);
+        if (i < words->count)
+            strings_add(&arguments, words->at[i].text);
+    }
+    return arguments;
+}
+
+static struct cmdline as_driver_command(const struct strings *words)
+{
+    struct strings wrapped = {0};
+    strings_add(&wrapped, "-nostdlib");
+    for (size_t i = 0; i < words->count; i++)
+        strings_extend(&wrapped, LIST("-Xlinker", words->at[i]));
+    return cmdline_parse(wrapped.at);
+}
+
+struct strings linker_arguments(struct launch *launch, const char *const *arguments)
+{
+    struct strings typed = cmdline_parse(arguments).words;
+    struct cmdline cmdline = as_driver_command(&typed);
+    struct link link = {.launch = launch};
+    link_inputs_read(&cmdline, &link.inputs);
+    const link_words *words = &link.inputs.words;
+    if (link_words_have(words, LIST("-r", "-i", "-Ur", "--relocatable")) || !has_counters(&link))
+        return typed;
+    cmdline.shared = link_words_have(words, LIST("-shared", "--shared", "-Bshareable"));
+    if (!link_is_bare(&cmdline, words))
+        return with_runtime(&launch->stage, words, cmdline.shared);
+    if (!choose_typed_twins(&link) ||
+        !link_inputs_replace(&link.inputs, &cmdline, launch->folder, &cmdline))
+        return typed;
+    journal_fallback(launch->folder, 0, "it does without the C library");
+    link_words replaced = link_words_of(&cmdline);
+    struct strings result = {0};
+    for (size_t i = 0; i < replaced.count; i++)
+        strings_add(&result, replaced.at[i].text);
+    vec_free(&replaced);
+    return result;
+}

@@ -1,0 +1,111 @@
+#include "toolchain/launch/linkers.h"
+
+#include "base/map.h"
+#include "base/path.h"
+
+#include <string.h>
+
+const char *linker_obstacle_in_words(const link_words *words)
+{
+    if (link_words_have(words, LIST("-T*", "-dT", "--script*", "--default-script*", "*.lds")))
+        return "it has a linker script";
+    if (link_words_have(words, LIST("@*")))
+        return "its linker reads options from a file";
+    if (link_words_have(words, LIST("-z*muldefs", "muldefs", "--allow-multiple-definition")))
+        return "it allows several definitions of a symbol";
+    return NULL;
+}
+
+static bool asks_for_executable_stack(const struct object *object)
+{
+    size_t note = object_find_section(object, LIST(".note.GNU-stack"));
+    return object_section(object, note).sh_flags & SHF_EXECINSTR;
+}
+
+bool link_needs_executable_stack(const struct link_inputs *inputs)
+{
+    if (link_words_have(&inputs->words, LIST("noexecstack", "-znoexecstack")))
+        return false;
+    for (size_t i = 0; i < inputs->objects.count; i++) {
+        const struct link_object *object = &inputs->objects.at[i];
+        if (!inputs->files.at[object->file].is_archive && asks_for_executable_stack(&object->elf))
+            return true;
+    }
+    return false;
+}
+
+static bool is_defined_among(const struct object_symbol *symbol, const struct strings *names)
+{
+    return symbol->entry.st_shndx != SHN_UNDEF && strings_has(names, symbol->name);
+}
+
+bool defines_any(const struct object *object, const struct strings *names)
+{
+    object_symbols symbols = names->count ? object_globals(object) : (object_symbols){0};
+    bool found = false;
+    for (size_t i = 0; !found && i < symbols.count; i++)
+        found = is_defined_among(&symbols.at[i], names);
+    vec_free(&symbols);
+    return found;
+}
+
+/* GNU ld takes a symbol from the first archive that follows a reference to it, and lld from the
+ * first of all. `definers` has the first member of any archive that defines each symbol. */
+static bool has_rival(const struct link_inputs *inputs, size_t index,
+                      const struct object_symbol *symbol, struct map *definers)
+{
+    const struct link_object *object = &inputs->objects.at[index];
+    if (!inputs->files.at[object->file].is_archive || symbol->entry.st_shndx == SHN_UNDEF ||
+        symbol->entry.st_shndx == SHN_COMMON ||
+        ELF64_ST_BIND(symbol->entry.st_info) != STB_GLOBAL || text_starts(symbol->name, "__llvm_"))
+        return false;
+    union map_value *first = map_put(definers, symbol->name, strlen(symbol->name));
+    first->number = first->number ? first->number : index + 1;
+    const struct link_object *rival = &inputs->objects.at[first->number - 1];
+    return !path_same_file(inputs->files.at[rival->file].input.path,
+                           inputs->files.at[object->file].input.path) &&
+           (rival->size != object->size || memcmp(rival->bytes, object->bytes, object->size) != 0);
+}
+
+static const char *obstacle_in_symbols(const struct link_inputs *inputs, size_t index,
+                                       const struct strings *wrapped, struct map *definers)
+{
+    const struct object *object = &inputs->objects.at[index].elf;
+    object_symbols symbols = object_globals(object);
+    const char *obstacle = NULL;
+    for (size_t i = 0; !obstacle && i < symbols.count; i++) {
+        const struct object_symbol *symbol = &symbols.at[i];
+        if (is_defined_among(symbol, wrapped) && object_refers_to(object, symbol))
+            obstacle = text_format("lld would wrap '%s' in its own file too", symbol->name);
+        else if (has_rival(inputs, index, symbol, definers))
+            obstacle = text_format("two of its archives define '%s'", symbol->name);
+    }
+    vec_free(&symbols);
+    return obstacle;
+}
+
+const char *lld_obstacle_in_objects(const struct link_inputs *inputs)
+{
+    struct strings wrapped = link_wrapped(&inputs->words);
+    struct map definers = {0};
+    const char *obstacle = NULL;
+    for (size_t i = 0; !obstacle && i < inputs->objects.count; i++) {
+        const struct link_object *object = &inputs->objects.at[i];
+        if (object_find_section(&object->elf, LIST(".ctors*", ".dtors*")))
+            obstacle = "lld would not run the constructors in .ctors";
+        else if (inputs->files.at[object->file].is_archive &&
+                 asks_for_executable_stack(&object->elf))
+            obstacle = "a member of an archive needs an executable stack";
+        else
+            obstacle = obstacle_in_symbols(inputs, i, &wrapped, &definers);
+    }
+    map_free(&definers);
+    return obstacle;
+}
+
+bool link_is_bare(const struct cmdline *cmdline, const link_words *words)
+{
+    return !cmdline->shared &&
+           cmdline_has(cmdline, LIST("-nostdlib", "-nodefaultlibs", "-nolibc")) &&
+           !link_words_have(words, LIST("-lc", "c", "*/libc.a", "*/libc.so*"));
+}

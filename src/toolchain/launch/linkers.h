@@ -1,0 +1,19 @@
+/* Where lld, or LTO, would make another program of a link's inputs than GNU ld does. */
+#pragma once
+
+#include "toolchain/launch/inputs.h"
+
+/* Each returns what stands in the way of lld and of LTO, or NULL. The first goes by options. */
+const char *linker_obstacle_in_words(const link_words *words);
+/* Only lld minds these. */
+const char *lld_obstacle_in_objects(const struct link_inputs *inputs);
+
+/* Whether an object that is sure to be linked asks for an executable stack. lld must be told. */
+bool link_needs_executable_stack(const struct link_inputs *inputs);
+
+/* Whether the object defines one of the symbols. --wrap redirects only the references that are
+ * undefined, so such an object must stay apart from its callers. */
+bool defines_any(const struct object *object, const struct strings *names);
+
+/* Whether the link makes a program that does without the C library. */
+bool link_is_bare(const struct cmdline *cmdline, const link_words *words);

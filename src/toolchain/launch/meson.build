@@ -1,0 +1,1 @@
+sources += files('apart.c', 'compile.c', 'inputs.c', 'launch.c', 'link.c', 'linkers.c', 'twins.c')

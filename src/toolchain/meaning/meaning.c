@@ -1,0 +1,331 @@
+#include "toolchain/meaning/meaning.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "toolchain/meaning/interposition.h"
+#include "toolchain/meaning/options.h"
+#include "toolchain/meaning/scan.h"
+
+#include <string.h>
+
+/* Both compilers know these, or they only tune or warn. About any other, the compilers are asked.
+ */
+static const char *const harmless_attributes[] = {"abi_tag",
+                                                  "access",
+                                                  "alias",
+                                                  "aligned",
+                                                  "alloc_align",
+                                                  "alloc_size",
+                                                  "always_inline",
+                                                  "artificial",
+                                                  "assume",
+                                                  "assume_aligned",
+                                                  "cleanup",
+                                                  "cold",
+                                                  "const",
+                                                  "constructor",
+                                                  "counted_by",
+                                                  "deprecated",
+                                                  "designated_init",
+                                                  "destructor",
+                                                  "error",
+                                                  "expected_throw",
+                                                  "externally_visible",
+                                                  "fallthrough",
+                                                  "fd_arg*",
+                                                  "flag_enum",
+                                                  "flatten",
+                                                  "format",
+                                                  "format_arg",
+                                                  "gnu_inline",
+                                                  "hot",
+                                                  "leaf",
+                                                  "lifetimebound",
+                                                  "malloc",
+                                                  "may_alias",
+                                                  "mode",
+                                                  "no_dangling",
+                                                  "no_icf",
+                                                  "no_instrument_function",
+                                                  "no_profile_instrument_function",
+                                                  "no_sanitize*",
+                                                  "no_address_safety_analysis",
+                                                  "noclone",
+                                                  "nodebug",
+                                                  "noinline",
+                                                  "nonnull*",
+                                                  "nonstring",
+                                                  "noplt",
+                                                  "noreturn",
+                                                  "nothrow",
+                                                  "null_terminated_string_arg",
+                                                  "packed",
+                                                  "pure",
+                                                  "returns_nonnull",
+                                                  "returns_twice",
+                                                  "section",
+                                                  "sentinel",
+                                                  "simd",
+                                                  "tainted_args",
+                                                  "target",
+                                                  "tls_model",
+                                                  "transparent_union",
+                                                  "unavailable",
+                                                  "unused",
+                                                  "used",
+                                                  "vector_size",
+                                                  "visibility",
+                                                  "warn_*",
+                                                  "warning",
+                                                  "weak",
+                                                  "weakref",
+                                                  "diagnose_if",
+                                                  "preferred_name",
+                                                  "*capability*",
+                                                  "*guarded_by",
+                                                  "*lock*",
+                                                  "no_thread_safety_analysis",
+                                                  NULL};
+
+/* The pragmas of each compiler that the other passes over, and that do more than tune or warn. */
+static const char *const *const own_pragmas[] = {
+    [COMPILER_GCC] = LIST("scalar_storage_order *", "GCC target"),
+    [COMPILER_CLANG] =
+        LIST("STDC *", "float_control *", "clang attribute", "clang fp", "clang section",
+             "clang optimize", "ms_struct *", "options *", "align *", "comment lib*"),
+};
+
+/* Code that was never optimised may count on what the optimiser assumes does not happen. */
+static const char *const forgiving_options[] = {"-fwrapv",
+                                                "-fno-strict-overflow",
+                                                "-fno-strict-aliasing",
+                                                "-fno-delete-null-pointer-checks",
+                                                "-fno-finite-loops",
+                                                NULL};
+
+static bool switches_kind(const struct translation *translation)
+{
+    return translation->typed.kind != translation->staged.kind;
+}
+
+static bool clang_for_gcc(const struct translation *translation)
+{
+    return switches_kind(translation) && translation->typed.kind == COMPILER_GCC;
+}
+
+static const char *unknown_option(const struct cmdline *cmdline)
+{
+    for (size_t i = 0; i < cmdline->words.count; i++) {
+        const char *word = cmdline->words.at[i];
+        if (cmdline->roles[i] == WORD_OPTION && !text_matches(word, lto_options) &&
+            gcc_option_fate(word) == OPTION_UNKNOWN)
+            return word;
+    }
+    return NULL;
+}
+
+const char *meaning_obstacle(const struct translation *translation, const struct stage *stage)
+{
+    const struct cmdline *cmdline = translation->cmdline;
+    bool compiles = cmdline->action != ACTION_LINK, clang = stage->compiler.kind == COMPILER_CLANG;
+    if (cmdline->action == ACTION_ASSEMBLY)
+        return "assembly was asked for";
+    if (cmdline->instrumented)
+        return "it has profile or coverage flags of its own";
+    if (translation->cxx_driver && !stage->compiler.cxx)
+        return text_format("%s has no C++ compiler", stage->compiler.name);
+    if (!habits_share_target(&translation->typed, &translation->staged) &&
+        (!clang || stage->runtime.count))
+        return text_format("%s cannot build it for %s", stage->compiler.name,
+                           translation->typed.target);
+    if (compiles &&
+        text_equal(cmdline_last(cmdline, LIST("-ffreestanding", "-fhosted")), "-ffreestanding"))
+        return "it is freestanding";
+    if (cmdline_has(cmdline, LIST("-m16")) ||
+        (clang && cmdline_has(cmdline, LIST("-m32", "-mx32"))))
+        return "it is for another ABI than temper's runtime";
+    if (!switches_kind(translation))
+        return NULL;
+    /* The two compilers call different libraries. clang can link against gcc's OpenMP. */
+    if (cmdline_has(cmdline, LIST("-fopenmp")) && (compiles || !clang))
+        return "it uses another compiler's OpenMP library";
+    if (cmdline_has(cmdline, LIST("-fsanitize=*")))
+        return "it uses another compiler's sanitizers";
+    /* Distributions harden their programs through these. */
+    if (clang && cmdline_has(cmdline, LIST("-specs*", "--specs*")))
+        return "it uses a gcc specs file";
+    const char *option = clang && compiles ? unknown_option(cmdline) : NULL;
+    return option ? text_format("%s does not honour %s", stage->compiler.name, option) : NULL;
+}
+
+static const char *preprocess(const struct translation *translation, const char *source)
+{
+    struct strings command = {0}, words = cmdline_for_source(translation->cmdline, source);
+    strings_add(&command, translation->typed.program);
+    for (size_t i = 0; i < words.count; i++)
+        if (!text_matches(words.at[i], gcc_module_options) &&
+            !text_matches(words.at[i], LIST("-C", "-CC", "-P", "-g3", "-ggdb3")))
+            strings_add(&command, words.at[i]);
+    strings_extend(&command, LIST("-E", "-w"));
+    const char *text = command_output(command_within_limits(&command).at);
+    struct buffer as_it_is = {0}; /* gcc writes nothing for a source that is preprocessed. */
+    return text && !*text && file_read(source, &as_it_is) ? buffer_finish(&as_it_is) : text;
+}
+
+static bool knows_attribute(const struct habits *compiler, const char *name, bool cxx)
+{
+    const char *folder = path_join(compiler->folder, "answers");
+    const char *question = path_join(folder, "attribute.h");
+    if (!path_exists(question))
+        file_write_text(question, "#if __has_attribute(NAME)\nknown\n#endif\n");
+    const char *answer = habits_ask(compiler, LIST("-E", "-P", text_format("-DNAME=__%s__", name),
+                                                   "-x", cxx ? "c++" : "c", question));
+    return strstr(answer, "known");
+}
+
+/* The first thing in the source that only the typed compiler acts on, or NULL. */
+static const char *ignored_construct(const struct translation *translation, const struct scan *scan,
+                                     bool cxx)
+{
+    for (size_t i = 0; i < scan->attributes.count; i++) {
+        const char *name = scan->attributes.at[i];
+        if (!text_matches(name, harmless_attributes) &&
+            knows_attribute(&translation->typed, name, cxx) &&
+            !knows_attribute(&translation->staged, name, cxx))
+            return text_format("the attribute %s", name);
+    }
+    for (size_t i = 0; switches_kind(translation) && i < scan->pragmas.count; i++)
+        if (text_matches(scan->pragmas.at[i], own_pragmas[translation->typed.kind]))
+            return text_format("#pragma %s", scan->pragmas.at[i]);
+    for (size_t i = 0; clang_for_gcc(translation) && i < scan->optimizations.count; i++) {
+        const char *option = scan->optimizations.at[i];
+        if (!text_matches(option, LIST("-O", "-O[1-3sgz]", "-f*unroll-loops", "-finline*",
+                                       "-falign-*", "-fomit-frame-pointer")) &&
+            gcc_option_fate(option) != OPTION_DROPPED)
+            return text_format("optimize(\"%s\")", option);
+    }
+    if (scan->modules && cmdline_has(translation->cmdline, gcc_module_options))
+        return "the build's C++ modules";
+    return NULL;
+}
+
+/* LTO does not see what assembly refers to, and drops or renames it. gcc's also drops the entries
+ * of a section that only __start_NAME leads to. */
+static const char *lto_obstacle(const struct scan *scan, const struct stage *stage)
+{
+    if (scan->top_level_asm || (scan->asm_statement && scan->marks_used))
+        return "it was left out of LTO, because its assembly may name symbols";
+    if (strings_has(&scan->attributes, "symver"))
+        return "it was left out of LTO, because it has symbol versions";
+    if (scan->names_section && stage->compiler.kind == COMPILER_GCC)
+        return "it was left out of LTO, because it names sections";
+    return NULL;
+}
+
+/* gcc fuses a multiplication and an addition anywhere, but not in ISO C or below -O2. Where the
+ * file's target cannot fuse, nor may one that LTO inlines it into. */
+static const char *contraction_flag(const struct translation *translation, const struct scan *scan,
+                                    bool cxx)
+{
+    const struct cmdline *cmdline = translation->cmdline;
+    bool can_fuse = scan->changes_target || !text_starts(translation->typed.target, "x86_64-") ||
+                    cmdline_has(cmdline, LIST("-march=*", "-mfma*", "-mavx512*", "-mavx10*"));
+    if (!can_fuse)
+        return "-ffp-contract=off";
+    if (translation->typed.kind == COMPILER_CLANG)
+        return translation->typed.major >= 14 ? "-ffp-contract=on" : "-ffp-contract=off";
+    const char *standard = cmdline_last(cmdline, LIST("-std=*", "--std=*", "-ansi"));
+    bool iso = !cxx && *standard && !strstr(standard, "gnu");
+    bool optimized =
+        cmdline->optimization && !text_matches(cmdline->optimization, LIST("", "[01g]"));
+    return optimized && !iso ? "-ffp-contract=fast" : "-ffp-contract=off";
+}
+
+static void carry_language(const struct translation *translation, const struct scan *scan, bool cxx,
+                           struct strings *flags)
+{
+    const struct cmdline *cmdline = translation->cmdline;
+    if (!cmdline->optimization)
+        strings_extend(flags, forgiving_options);
+    if ((switches_kind(translation) || !cmdline->optimization) &&
+        !cmdline_has(cmdline, LIST("-Ofast", "-ffast-math", "-funsafe-math-optimizations")))
+        strings_add(flags, contraction_flag(translation, scan, cxx));
+    if (!clang_for_gcc(translation))
+        return;
+    /* dwz, which packagers run on gcc's output, cannot read clang's kind of DWARF 5. */
+    strings_add(flags, "-fdebug-default-version=4");
+    if (cxx && translation->staged.major < 19 &&
+        !text_matches(cmdline_last(cmdline, LIST("-std=*", "-ansi")),
+                      LIST("*98", "*03", "*11", "*0x", "-ansi")))
+        strings_add(flags, "-fsized-deallocation");
+}
+
+static enum interposition keep_interposition(const struct translation *translation,
+                                             const struct scan *scan, bool cxx, struct stage *stage)
+{
+    const struct cmdline *cmdline = translation->cmdline;
+    const char *model =
+        cmdline_last(cmdline, LIST("-fPI[CE]", "-fpi[ce]", "-fno-PI[CE]", "-fno-pi[ce]"));
+    if (stage->compiler.kind == COMPILER_GCC || stage->binding == BINDING_LOCAL ||
+        translation->for_program || !text_matches(model, LIST("-fPIC", "-fpic")) ||
+        text_starts(cmdline_last(cmdline, LIST("-f*semantic-interposition")), "-fno-"))
+        return INTERPOSITION_NONE;
+    if (translation->typed.kind == COMPILER_CLANG && stage->binding != BINDING_OPEN)
+        return INTERPOSITION_ACROSS;
+    /* The flag also stops all inlining of inline functions and templates, which gcc's does not. */
+    if ((cxx || scan->external_inline) && stage->compiler.major >= FIRST_CLANG_TO_PIN_FUNCTIONS)
+        return INTERPOSITION_ALWAYS;
+    strings_add(&stage->defaults, "-fsemantic-interposition");
+    return INTERPOSITION_NONE;
+}
+
+static void put_first(struct strings *flags, struct strings first)
+{
+    strings_extend(&first, flags->at);
+    *flags = first;
+}
+
+struct meaning meaning_of_compile(const struct translation *translation, struct stage *stage)
+{
+    const struct cmdline *cmdline = translation->cmdline;
+    size_t input = cmdline_first_input(cmdline);
+    bool cxx =
+        cmdline_is_cxx(cmdline, input) || (translation->cxx_driver && !cmdline->languages[input]);
+    bool same_compiler = path_same_file(translation->typed.program, translation->staged.program);
+    bool needs_scan = !same_compiler || stage->lto || stage->runtime.count ||
+                      !cmdline->optimization || stage->binding == BINDING_OPEN;
+    /* If that fails, the compile is about to say why. */
+    const char *text = needs_scan ? preprocess(translation, cmdline->words.at[input]) : NULL;
+    struct scan scan = scan_source(text ? text : "");
+    const char *ignored = same_compiler ? NULL : ignored_construct(translation, &scan, cxx);
+    if (ignored)
+        return (struct meaning){
+            .as_typed = text_format("%s does not honour %s", stage->compiler.name, ignored)};
+
+    struct strings carried = {0};
+    habits_carry_to_compile(&translation->typed, &translation->staged, cxx, &carried);
+    carry_language(translation, &scan, cxx, &carried);
+    put_first(&stage->defaults, carried);
+    /* A resolver runs before the loader has set up calls and thread-local storage. */
+    if (stage->runtime.count && (strings_has(&scan.attributes, "ifunc") || scan.top_level_asm ||
+                                 strings_has(&scan.attributes, "target_clones")))
+        strings_extend(&stage->compile, dialect_of(stage->compiler.kind)->plain_counters);
+    return (struct meaning){
+        .without_lto = lto_obstacle(&scan, stage),
+        .unoptimized = !cmdline->optimization && scan.asynchronous,
+        .names_section = scan.names_section,
+        .interposition = keep_interposition(translation, &scan, cxx, stage),
+    };
+}
+
+void meaning_of_link(const struct translation *translation, struct stage *stage)
+{
+    const struct cmdline *cmdline = translation->cmdline;
+    struct strings carried = {0};
+    habits_carry_to_link(&translation->typed, &translation->staged,
+                         !cmdline->shared && !cmdline->static_link, &carried);
+    put_first(&stage->defaults, carried);
+    if (clang_for_gcc(translation) && cmdline_has(cmdline, LIST("-fopenmp")))
+        strings_add(&stage->link, "-fopenmp=libgomp");
+}

@@ -1,0 +1,25 @@
+/* Finds, in a preprocessed source, what may not survive another compiler or LTO. A compiler's
+ * warnings would not do for that: -w, a pragma or a system header hides them. */
+#pragma once
+
+#include "base/text.h"
+
+/* Lives until exit. The compiler's own headers are left out: each compiler brings its own. */
+struct scan {
+    struct strings attributes;    /* each name once, without the underscores around it */
+    struct strings optimizations; /* what `optimize` attributes and pragmas ask for, as options */
+    struct strings pragmas;       /* the first two words of each, once */
+
+    /* The rest is of the project's own text alone, not of system headers. */
+    bool top_level_asm;
+    bool asm_statement;
+    bool marks_used;      /* has the `used` attribute */
+    bool names_section;   /* has the `section` attribute */
+    bool changes_target;  /* has a `target` attribute */
+    bool external_inline; /* has an inline function that is not static */
+    bool modules;         /* declares or imports a C++ module */
+    bool asynchronous;    /* uses signal handlers, threads or setjmp() */
+};
+
+/* `text` ends with a NUL. */
+struct scan scan_source(const char *text);
