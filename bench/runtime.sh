@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 temper=${TEMPER:-$PWD/build/temper}
-runtime=$(dirname "$temper")/runtime/interposing.o
+runtime=$(dirname "$temper")/runtime/clang-interposing.o
 scripts/need hyperfine jq
 # shellcheck source=corpus/corpus.bash
 source bench/corpus/corpus.bash

@@ -1,31 +1,53 @@
 #!/usr/bin/env bash
 # search.sh [PROJECT...]: plain `temper optimize` on each project of the corpus, trained on one
-# workload and timed on another. Its result then runs beside the stock recipes built by hand, which
-# are kept in $REFERENCES for later runs. $EFFORT is passed on.
+# workload and timed on another. Its result then runs beside the best of the stock recipes built by
+# hand, which are kept in $REFERENCES for later runs. $EFFORT is passed on. With $CHECKED set, the
+# project's own tests then run on the result. Each row goes into bench/results/search/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=common.bash
 source bench/common.bash
 # shellcheck source=stock.bash
 source bench/stock.bash
-work=$PWD/build/bench/search
+work=${WORK:-$PWD/build/bench/search}
 references=${REFERENCES:-$PWD/build/bench/references}
+results=bench/results/search
 
 # The fastest stock recipe is chosen on some runs, and compared on others.
-beside_stock() {
-    local trees=("${STOCK_RECIPES[@]/#/$references/$1/}") best
-    best=$(run_times "$BENCH" "${trees[@]}" | paste - <(printf '%s\n' "${STOCK_RECIPES[@]}") |
-        sort -g | awk 'NR == 1 { print $2 }')
-    ROUNDS=11 run_times "$BENCH" "$work/$1/temper-out/tree" "$references/$1"/{"$best",clang-thin,clang-o2} |
-        xargs | awk -v best="$best" '{ printf "%s | %.3fx | %.3fx | %.3fx", best, $2, $4, $4 / $3 }'
+best_stock() {
+    ROUNDS=3 run_times "$BENCH" "${STOCK_RECIPES[@]/#/$references/$1/}" |
+        paste - <(printf '%s\n' "${STOCK_RECIPES[@]}") | sort -g | awk 'NR == 1 { print $2 }'
 }
 
-(($#)) || set -- "${CORPUS_PROJECTS[@]}"
-echo "| Project | Winner | Over the build as typed | Builds | Time | Best stock recipe | Over that" \
-    "| Over clang -O2 | PGO + ThinLTO over clang -O2 |"
-echo "|---|---|---|---|---|---|---|---|---|"
-for project; do
-    stock_recipes "$project" "$references/$project"
-    corpus_optimize "$project" "$work/$project" --effort "${EFFORT:-normal}"
-    report_row "$work/$project" 'winner.name, gain, .builds, seconds' "$(beside_stock "$project")"
-done
+measure() {
+    local tree=$work/$1/temper-out/tree best ratio tests='not run'
+    stock_recipes "$1" "$references/$1" >&2
+    corpus_optimize "$1" "$work/$1" --effort "${EFFORT:-normal}"
+    best=$(best_stock "$1")
+    # Some programs find their libraries by the path at which they were built.
+    ln -sfnT "$best" "$references/$1/pgo-thin"
+    ratio=$(ROUNDS=7 run_times "$BENCH" "$tree" "$references/$1/$best" | tail -n 1)
+    if [[ ${CHECKED-} ]]; then
+        tests=pass
+        (cd "$tree" && sh -c "$CHECK") &>"$work/$1-check.log" </dev/null || tests=FAIL
+    fi
+    jq --arg stock "$best" --argjson over "$ratio" --arg tests "$tests" \
+        '{project, effort, winner, gain, builds, wall_seconds, same: .same.summary, stock: $stock,
+          over_stock: $over, tests: $tests,
+          outside: ([.time_by_file[] | select(.place == "library" or .place == "kernel") | .before] | add)}' \
+        "$work/$1/temper-out/report.json" >"$results/$1.json"
+}
+
+(($#)) || set -- "${CORPUS_PROJECTS[@]}" "${UNSEEN_PROJECTS[@]}" "${HELD_OUT_PROJECTS[@]}"
+mkdir -p "$results"
+for project; do measure "$project"; done
+
+echo "| Project | Outside its code | Winner | Over the build as typed | Builds | Time | Best stock recipe | Over that | Own tests |"
+echo "|---|--:|---|---|--:|--:|---|--:|---|"
+jq -rs -L bench --arg held "${HELD_OUT_PROJECTS[*]}" 'include "report";
+    def mean($name): select(length > 0) |
+        ["\($name) (\(length))", "", "", "", "", "", "", (map(.over_stock | log) | add / length | exp | times), ""];
+    (.[] | [.project, "\((.outside // 0) * 100 | round)%", "`\(.winner)`", gain, .builds, seconds, .stock,
+            (.over_stock | times), .tests]),
+    mean("Mean of all"), (map(select(.outside >= 0.15)) | mean("Mean, 15% or more outside")),
+    (map(select(.project | IN($held | split(" ")[]))) | mean("Mean of the held-out")) | row' "$results"/*.json

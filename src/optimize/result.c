@@ -4,6 +4,7 @@
 #include "base/secrets.h"
 #include "base/units.h"
 #include "optimize/explain.h"
+#include "optimize/run.h"
 #include "optimize/search/search.h"
 #include "profile/read.h"
 #include "toolchain/gcov.h"
@@ -129,6 +130,22 @@ static const char *shown(const char *command)
     return command ? secrets_hide(command) : NULL;
 }
 
+/* A message that may quote any of the user's commands. */
+static const char *shown_within(const struct session *session, const char *text)
+{
+    const struct optimize_options *options = session->lab.options;
+    if (!text)
+        return NULL;
+    for (size_t i = 0; i < session->tasks.count; i++) {
+        const char *command = session->tasks.at[i].workload->command;
+        text = text_replace(text, run_training_command(options, command), command);
+        text = text_replace(text, command, shown(command));
+    }
+    for (const char *const *command = LIST(options->build, options->check); *command; command++)
+        text = text_replace(text, *command, shown(*command));
+    return text;
+}
+
 static const char *repeat_command(const struct optimize_options *options)
 {
     const char *build = shown(options->build);
@@ -177,14 +194,15 @@ static void describe_benchmarks(struct session *session, const struct candidate 
         lab->report.coverage.at[i].command = shown(lab->report.coverage.at[i].command);
 }
 
-static void describe_candidates(struct lab *lab, const struct candidate *winner)
+static void describe_candidates(struct session *session, const struct candidate *winner)
 {
+    struct lab *lab = &session->lab;
     for (size_t i = 0; i < lab->candidates.count; i++) {
         struct candidate *candidate = lab->candidates.at[i];
         candidate->entry.status = final_status(lab, candidate, winner);
         if (candidate->lacks && !candidate->entry.reason)
             candidate->entry.reason = text_format("it needs --allow %s", candidate->lacks);
-        candidate->entry.reason = shown(candidate->entry.reason);
+        candidate->entry.reason = shown_within(session, candidate->entry.reason);
         vec_push(&lab->report.candidates, candidate->entry);
     }
 }
@@ -195,7 +213,7 @@ static bool write_reports(void *context, const char *folder)
     struct report *report = &session->lab.report;
     const struct strings *warnings = engine_warnings(session->engine);
     for (size_t i = 0; i < warnings->count; i++)
-        lab_warn(&session->lab, warnings->at[i]);
+        lab_warn(&session->lab, shown_within(session, warnings->at[i]));
     report->builds = engine_builds_made(session->engine);
     report->wall_seconds = clock_seconds() - session->lab.started;
     return report_write(report, folder);
@@ -220,7 +238,7 @@ bool publish_result(struct session *session, struct candidate *winner)
     describe_build(session, winner, &context);
     describe_options(lab->options, report);
     describe_benchmarks(session, winner->recipe.count ? winner : runner_up);
-    describe_candidates(lab, winner);
+    describe_candidates(session, winner);
     struct publication publication = {winner->build, runner_up ? runner_up->build : NULL,
                                       write_reports, session};
     if (!engine_publish(session->engine, &publication))

@@ -166,7 +166,7 @@ stand_in() {
 
 @test "every page with commands has a test here" {
     for page in "${PAGES[@]}"; do
-        [[ ! $(commands_of "$page") ]] || contains "$(<"$BATS_TEST_FILENAME")" "run_page $page"
+        [[ ! $(commands_of "$page") ]] || contains "$(cat "$BATS_TEST_DIRNAME"/*.bats)" "run_page $page"
     done
 }
 

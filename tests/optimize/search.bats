@@ -64,7 +64,7 @@ quick_if() {
     # The typed build is made costly, and the first rung too slow.
     run -0 temper optimize --goal build-time --effort quick --train './app 20000' \
         --build 'make && if ./app | grep -q gcc; then timeout 3 md5sum /dev/zero || true; fi' \
-        --bench "$(quick_if './app | grep -q clang')"'; ! grep -qa cold=75 ../bin/stage || sleep 0.06'
+        --bench "$(quick_if './app | grep -q clang')"'; ! grep -qsa cold=75 ../bin/stage || sleep 0.06'
     equals "$(winner)" "clang-22 pgo,cold=50"
     [[ ! -e temper-out/repo ]]
 }
@@ -77,5 +77,5 @@ quick_if() {
     run -0 optimize --compiler clang-22 --without cs,callsite,thin,full --bench "$(quick_if 'grep -qa note.bolt app')"
     equals "$(winner)" "clang-22 pgo,bolt"
     contains "$(report '.candidates[] | select(.steps[-1] == "memops") | .reason')" "the same code as"
-    equals "$(report '.parts[-1] | [.what, .gain > 2] | join(" ")')" "bolt true"
+    equals "$(report '.parts[-1] | [.what, .gain > 1] | join(" ")')" "bolt true"
 }

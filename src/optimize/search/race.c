@@ -304,7 +304,9 @@ bool race_confirm(struct lab *lab, struct candidate *candidate)
     struct report *report = &lab->report;
     race.timer.after_round = end_if_one_failed;
     progress_begin("timing %s against the baseline", candidate->entry.name);
-    bool ok = run_rounds(&race, CONFIRMING_ROUNDS, 6, 0.005);
+    /* A large gain needs fewer digits. The earlier races say what to expect. */
+    double expected = candidate->entry.speedup.value > 0 ? log(candidate->entry.speedup.value) : 0;
+    bool ok = run_rounds(&race, CONFIRMING_ROUNDS, 6, fmax(0.005, expected / 15));
     if (ok && !candidate->out && ratio_verdict(claimable_gain(&race)) == VERDICT_UNCLEAR)
         ok = sharpen(&race);
     report->gain = claimable_gain(&race);
