@@ -13,7 +13,7 @@ BuildRequires:  clang(major) = 22
 BuildRequires:  llvm-devel(major) = 22
 BuildRequires:  pkgconfig(jansson) pkgconfig(libdeflate) pkgconfig(libdw) pkgconfig(libelf)
 BuildRequires:  pkgconfig(libmd) pkgconfig(libxxhash) pkgconfig(libzstd) pkgconfig(lmdb)
-Recommends:     gcc gcc-c++ make bubblewrap lld llvm
+Recommends:     gcc gcc-c++ make lld llvm
 Recommends:     clang(major) = 22
 Recommends:     compiler-rt(major) = 22
 Suggests:       llvm-bolt perf

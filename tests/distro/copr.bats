@@ -4,12 +4,12 @@ load helpers
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    export HOME=$PWD COPR=$PWD/copr
+    export HOME=$PWD COPR=$PWD/copr FORCE_COLOR=1
     PATH=$HERE:$PATH
     mkdir -p copr/distgit
     toolchain_spec conditionals
     training_spec small 10
-    printf '%s\n' 'temper-plan 1' 'engine copr' 'project me/toy' 'chroot fedora-rawhide-x86_64' \
+    printf '%s\n' 'temper-plan 1' 'engine copr' 'project me/toy' 'chroot fedora-43-x86_64' \
         'poll 0.001s' 'cc toycc' 'toolchain toycc.spec' 'train small.spec weight=3' >plan
 }
 
@@ -21,7 +21,7 @@ submissions() {
 @test "three projects, with training packages that end in every way" {
     for name in large broken canceled skipped forked; do
         training_spec "$name" 1000 "[ $name != broken ]"
-        rpmbuild -bs --define "_srcrpmdir $COPR/distgit" "$name.spec"
+        rpmbuild -bs --define "_srcrpmdir $COPR/distgit/f43" "$name.spec"
         echo "train distgit:$name" >>plan
     done
     for state in canceled skipped forked; do
@@ -45,8 +45,10 @@ submissions() {
 }
 
 # bats test_tags=slow
-@test "a toolchain without conditionals" {
+@test "a toolchain without conditionals, with a %conf and a switch" {
     toolchain_spec
+    sed -i 's/^%build/%conf\ntouch configured\n&\n%{?with_pgo:false}/; 1i %bcond_without pgo' toycc.spec
+    sed -i 's/^toolchain .*/& --without=pgo/' plan
     run -0 temper distro run plan
     equals "$(calls "$(report .profile)" work)" 30
     is_optimized "$(report '.toolchain[0]')"
@@ -86,12 +88,25 @@ submissions() {
     equals "$(submissions)" 6
 }
 
+@test "a toolchain that is not instrumented stops the run before any training" {
+    sed -i 's/-fprofile-generate//' toycc.spec
+    run -1 temper distro run plan
+    contains "$output" "came out without instrumentation"
+    equals "$(submissions)" 1
+}
+
+@test "a state that temper does not know is not waited for" {
+    echo unknown >copr/state-toycc
+    run -1 temper distro run plan
+    contains "$output" "a state that temper does not know: 'unknown'"
+}
+
 @test "a dry run prints the commands and calls nothing" {
     echo 'train distgit:zlib' >>plan
     run -0 temper distro run plan --dry-run
-    contains "$output" "copr-cli create --chroot fedora-rawhide-x86_64 me/toy-instrumented"
-    contains "$output" "me/toy-collection/fedora-rawhide-x86_64 --packages temper-rpm-macros"
-    contains "$output" "--name zlib me/toy-collection"
+    contains "$output" "copr-cli create --chroot fedora-43-x86_64 me/toy-instrumented"
+    contains "$output" "me/toy-collection/fedora-43-x86_64 --packages temper-rpm-macros"
+    contains "$output" "--commit f43 --name zlib me/toy-collection"
     contains "$output" "--rpmbuild-with pgo_optimized_build"
     [[ ! -e copr/calls && ! -e temper-distro ]]
 }
