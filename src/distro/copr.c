@@ -190,10 +190,11 @@ static const char *wrapped_spec(const struct plan *plan, const struct source *so
     strings_add(&command, "--");
     const char *words = text_replace(text_replace(shell_command(command.at), "%", "%%"), " @ ",
                                      " %{_libdir}/" PROFILE_PACKAGE "/" MERGED_PROFILE " ");
-    return text_format("%%global toolchain clang\n"
-                       "%%define __spec_build_cmd env -C %%{shescape:%%{_builddir}} %s %%{___build_cmd}\n"
-                       "BuildRequires: temper clang lld llvm compiler-rt%s\n%s",
-                       words, training ? "" : " " PROFILE_PACKAGE, source->spec);
+    return text_format(
+        "%%global toolchain clang\n"
+        "%%define __spec_build_cmd env -C %%{shescape:%%{_builddir}} %s %%{___build_cmd}\n"
+        "BuildRequires: temper clang lld llvm compiler-rt%s\n%s",
+        words, training ? "" : " " PROFILE_PACKAGE, source->spec);
 }
 
 static bool build_macros(const struct run *run, const char *stage, struct product *product)
@@ -262,8 +263,9 @@ static bool train(const struct run *run, const struct product *toolchain, struct
             return false;
         if (job_is_over(job) || job->build)
             continue;
-        enum copr_answer answer =
-            job_begin(job, "building") ? submit(run, job, project, source, source->spec) : COPR_TROUBLE;
+        enum copr_answer answer = job_begin(job, "building")
+                                      ? submit(run, job, project, source, source->spec)
+                                      : COPR_TROUBLE;
         if (answer == COPR_TROUBLE || (answer == COPR_NO && !job_give_up(job)))
             return false;
     }

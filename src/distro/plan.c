@@ -80,6 +80,18 @@ static bool has_label(const sources *list, const char *label)
     return false;
 }
 
+/* --with=NAME and --without=NAME can be written into a spec. */
+static const char *first_unfit_for_copr(const struct source *source)
+{
+    for (size_t i = 0; i < source->arguments.count; i++) {
+        const char *word = source->arguments.at[i];
+        if (!source->spec || !text_matches(word, LIST("--with=?*", "--without=?*")) ||
+            text_matches(word, LIST("*=*[!A-Za-z0-9_]*")))
+            return word;
+    }
+    return NULL;
+}
+
 /* Whether the engine can build this source. */
 static bool check_source(const struct plan *plan, const sources *list, const struct source *source)
 {
@@ -90,9 +102,9 @@ static bool check_source(const struct plan *plan, const sources *list, const str
         return fail("Copr does not build Debian packages");
     if (source->kind == SOURCE_DISTGIT && list != &plan->training)
         return fail("only training packages can come from dist-git");
-    if (source->env.count || source->arguments.count)
-        return fail("Copr cannot give one package '%s'",
-                    source->env.count ? source->env.at[0] : source->arguments.at[0]);
+    const char *extra = source->env.count ? source->env.at[0] : first_unfit_for_copr(source);
+    if (extra)
+        return fail("Copr cannot give one package '%s'", extra);
     return !has_label(list, source->name) || fail("Copr cannot build '%s' twice", source->name);
 }
 

@@ -174,6 +174,8 @@ static bool run_stage(struct job *job, struct process *build)
     bool succeeded = intercept_build(job->bin, &job->stage, build, &journal);
     if (!built_end(&job->built, &journal, succeeded) || !succeeded)
         return false;
+    if (job->options->allow_empty && !journal.compiled && !journal.fallen_back)
+        return true;
     if (!job->built.goes_on && !intercept_compiled_any(&journal))
         return false;
     warn_of_bypassed(job, &journal, started);

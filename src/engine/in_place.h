@@ -9,6 +9,7 @@
 struct in_place_options {
     bool instrument, for_sampling;
     bool plain_counters;          /* rather than atomic ones */
+    bool allow_empty;             /* the command need not compile anything */
     const char *profile, *recipe; /* paths, or NULL */
     const char *learned; /* a folder for what one stage leaves to the next, or NULL for .temper/ */
     const char *parsed;  /* a folder, or NULL */
