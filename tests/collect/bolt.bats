@@ -9,7 +9,7 @@ setup_file() {
     cat >Makefile <<'END'
 CFLAGS = -O2 -w -fPIC
 linked: endings.o liblinked.so
-	$(CC) $^ -Wl,--no-as-needed,-rpath,$(CURDIR) -o $@
+	$(CC) -Wl,--no-as-needed,-rpath,$(CURDIR) $^ -o $@
 liblinked.so: library.o
 	$(CC) -shared $^ -o $@
 END

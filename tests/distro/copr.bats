@@ -89,7 +89,7 @@ submissions() {
 }
 
 @test "a toolchain that is not instrumented stops the run before any training" {
-    sed -i 's/-fprofile-generate//' toycc.spec
+    sed -i 's/-fprofile-generate/-O2/' toycc.spec
     run -1 temper distro run plan
     contains "$output" "came out without instrumentation"
     equals "$(submissions)" 1
