@@ -199,3 +199,52 @@ END
     run -0 temper build --profile ../app.profdata --steps pgo,thin --min-match 99 -- make
     contains "$output" "100.0% of the profile's counts match"
 }
+
+@test "callsite trains by stages, in fresh trees" {
+    stage() {
+        enter_project make "$BATS_TEST_TMPDIR/tree"
+        rm -rf .temper ./*.o
+        temper build --learned ../learned --steps pgo,callsite "$@" -- make
+    }
+    cd "$BATS_TEST_TMPDIR"
+    stage --instrument
+    temper collect --output ../first.profdata -- ./app 20000
+    run -1 stage --profile ../first.profdata
+    contains "$output" "has no counts for the step 'callsite'"
+    stage --instrument --profile ../first.profdata
+    temper collect --output ../second.profdata -- ./app 30000
+    run -0 stage --profile ../second.profdata --min-match 99
+    contains "$output" "compiled 3 sources with clang-22 pgo,callsite"
+    equals "$(count_of .temper/bin/materials/profile.profdata shapes_walk)" 30000
+    [[ -s .temper/bin/materials/callsites.txt ]]
+}
+
+@test "no result holds instrumented code, wherever its objects are" {
+    enter_project make
+    write_recipe 'temper-recipe 1\nsteps none\n'
+    mkdir ../objects
+    printf '%s\n' 'app: ../objects/main.o walk.o mix.o; cc -o $@ $^' '../objects/%.o: %.c; cc -O2 -c -o $@ $<' >Makefile
+    run -0 temper build --instrument --compiler gcc -- make
+    run -1 temper build --recipe ../recipe -- true
+    contains "$output" "app' is still instrumented for training"
+    run -0 temper build --recipe ../recipe -- make
+    lacks "$(nm app ../objects/main.o)" gcov
+
+    rm ./*.o ../objects/*.o
+    run -0 temper build --instrument -- make
+    rm -r .temper mix.o
+    write_recipe 'temper-recipe 1\ncompiler clang-22\nsteps o3\n'
+    run -1 temper build --recipe ../recipe -- make
+    contains "$output" "app' has code that was instrumented for training"
+}
+
+@test "gathered counts outlive a repeated stage, and another one" {
+    enter_project make
+    run -0 temper build --instrument --compiler gcc -- make
+    ./app 200
+    counts=$(cat .temper/gathered/*.gcda | cksum)
+    run -0 temper build --instrument --compiler gcc -- make -B
+    equals "$(cat .temper/gathered/*.gcda | cksum)" "$counts"
+    run -0 temper build --instrument --compiler gcc --steps o3 -- make
+    equals "$(cat .temper/gathered-1/*.gcda | cksum)" "$counts"
+}

@@ -60,7 +60,7 @@ bool listing_read(struct listing *listing,
                   void *context)
 {
     FTS *walk = fts_open((char *[]){(char *)listing->root, NULL},
-                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+                         FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     bool ok = walk || fail("cannot list '%s': %m", listing->root);
     for (FTSENT *found; ok && (found = fts_read(walk));) {
         if (is_listed(found)) {
@@ -219,8 +219,6 @@ bool folder_copy(const char *from, const char *to)
 
 bool folder_link(const char *from, const char *to)
 {
-    if (link(from, to) == 0)
-        return true;
     struct listing listing = {.root = from};
     bool ok = listing_read(&listing, NULL, NULL);
     for (size_t i = 0; i < listing.entries.count; i++)

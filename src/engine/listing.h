@@ -27,7 +27,7 @@ struct entry {
     const char *text; /* a link's target */
 };
 
-/* Set `root`, and zero the rest. */
+/* Set `root`, and zero the rest. It may be a file, or a link, which is not followed. */
 struct listing {
     const char *root;
     VEC(struct entry) entries; /* each folder before what it holds */

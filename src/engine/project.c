@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
+#include "engine/record.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -26,6 +27,11 @@ struct scan {
 bool project_ignores(const char *name)
 {
     return text_matches(name, LIST("temper.conf", "*.log"));
+}
+
+bool path_is_source(const char *path)
+{
+    return text_matches(path, LIST("*.[chC]", "*.cc", "*.[chit]pp", "*.[ch]xx", "*.hh", "*.in[cl]", "*.def", "*.[yl]"));
 }
 
 static bool holds(const char *folder, const char *name)
@@ -308,6 +314,21 @@ bool project_scan(struct project *project)
     add_bazel_area(project);
     add_git_areas(&scan);
     return ok;
+}
+
+const char *project_edited_source(const struct project *project)
+{
+    const struct listing *listing = &project->areas.at[0].listing;
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        const struct entry *entry = &listing->entries.at[i];
+        if (!S_ISREG(entry->mode) || entry->role == ENTRY_HIDDEN || !path_is_source(entry->name))
+            continue;
+        const char *path = path_join(listing->root, entry->name + 1);
+        struct stat now;
+        if (stat(path, &now) != 0 || time_is_before(entry->modified, now.st_mtim))
+            return path;
+    }
+    return NULL;
 }
 
 void project_free(struct project *project)

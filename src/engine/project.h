@@ -36,6 +36,9 @@ struct project {
 bool project_scan(struct project *project);
 void project_free(struct project *project);
 
+/* The path of a source that has been edited or removed since the scan, or NULL. */
+const char *project_edited_source(const struct project *project);
+
 /* Whether a file of this name is left out of the fingerprint: it counts only where it is read. */
 bool project_ignores(const char *name);
 
@@ -45,6 +48,8 @@ size_t project_area_of(const struct project *project, const char *path);
 /* Whether a real folder could become a further area of files. */
 bool project_could_add(const struct project *project, const char *folder);
 
+/* Whether the name is that of C or C++ code. */
+bool path_is_source(const char *path);
 /* Whether a regular file is an ELF file or an archive. */
 bool file_has_code(const char *path);
 

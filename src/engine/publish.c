@@ -37,8 +37,7 @@ static const char *path_in_section(Elf *elf, const char *section, const char *ou
     while (at && (at = memmem(at, (size_t)(end - at), out, strlen(out)))) {
         char *path = text_copy(at, strnlen(at, (size_t)(end - at)));
         path[strlen(out) + strcspn(path + strlen(out), ":( \n")] = '\0';
-        if (!text_matches(path, LIST("*.[chC]", "*.cc", "*.[chit]pp", "*.[ch]xx", "*.hh",
-                                     "*.in[cl]", "*.def", "*.[yl]")))
+        if (!path_is_source(path))
             return path;
         at += strlen(path);
     }
@@ -112,6 +111,9 @@ bool engine_publish(struct engine *engine, const struct publication *publication
         return false;
     if (runner_up && !plain_tree_write(engine, runner_up, best, path_join(out, "best")))
         return false;
+    const char *edited = project_edited_source(&engine->workspace.project);
+    if (edited)
+        engine_warn(engine, text_format("'%s' changed during the run, so the builds may be of different code; run again", edited));
     if (!publication->write_reports(publication->context, staged) ||
         !workspace_restore_result(&engine->workspace))
         return false;

@@ -179,7 +179,13 @@ static bool add_project(const struct workspace *workspace, const struct slot *sl
         if (!folder_make(slot_layer(slot, i)) ||
             !listing_prepare_overlay(&project->areas.at[i].listing, slot_layer(slot, i)))
             return false;
-    return true;
+    /* For "cd ../build && ../NAME/configure". */
+    const char *name = path_name(project->root);
+    if (text_equal(name, "tree") || text_equal(name, "bin") || !result_may_use(project->out, name))
+        return true;
+    const char *link = path_join(slot_file(slot, "place"), name);
+    return !strstr(project->build, text_format("../%s", name)) || symlink("tree", link) == 0 ||
+           fail("cannot create '%s': %m", link);
 }
 
 bool slot_begin_build(struct workspace *workspace, struct slot *slot)
