@@ -8,9 +8,11 @@
 #include "toolchain/intercept.h"
 #include "toolchain/plugin/plugin.h"
 #include "toolchain/repository.h"
+#include "toolchain/runtime.h"
 
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 struct attempt {
     struct engine *engine;
@@ -187,9 +189,8 @@ static struct slot *find_slot(const struct attempt *attempt)
     struct work_key key = phase_key(attempt->phase, attempt->materials);
     struct recipe surveyors = phase_surveyors(attempt->engine, attempt->phase);
     work_key_add(&key, "survey", LIST(recipe_name(&surveyors)));
-    work_key_add(
-        &key, "facts",
-        LIST(attempt->engine->traits.threads ? "threads" : "", attempt->engine->workspace.repo));
+    work_key_add(&key, "facts",
+                 LIST(attempt->engine->threads ? "threads" : "", attempt->engine->workspace.repo));
     return slot_find(&attempt->engine->workspace, attempt->build->name, &key);
 }
 
@@ -235,7 +236,9 @@ static bool read_build(struct engine *engine, struct build *build)
     if (!engine_enter(engine, build) ||
         !slot_files(&engine->workspace, slot, (struct timespec){0}, &files))
         return false;
-    inspect_files(&files, &engine->traits);
+    for (size_t i = 0; i < files.count && !engine->threads; i++)
+        if (text_matches(path_name(files.at[i]), LIST("*.so*")) || access(files.at[i], X_OK) == 0)
+            engine->threads = runtime_uses_threads(files.at[i]);
     return engine_enter(engine, NULL);
 }
 

@@ -68,11 +68,6 @@ bool engine_training_failed(const struct engine *engine)
     return engine->training_failed;
 }
 
-const struct traits *engine_traits(const struct engine *engine)
-{
-    return &engine->traits;
-}
-
 bool engine_runs_side_by_side(const struct engine *engine)
 {
     return !engine->workspace.obstacle;
@@ -88,7 +83,7 @@ struct step_context engine_recipe_context(const struct engine *engine, const str
     const struct workspace *workspace = &engine->workspace;
     struct step_context context =
         recipe_context(recipe, workspace->paths.tree, path_join(workspace->bin, "materials"));
-    context.threads = engine->traits.threads;
+    context.threads = engine->threads;
     context.scratch = path_join(workspace->bin, "scratch");
     context.survey = path_join(workspace->bin, "survey");
     context.gathered = path_join(workspace->work, "gathered");

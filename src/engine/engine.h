@@ -11,7 +11,6 @@
 
 #include "base/process.h"
 #include "engine/failure.h"
-#include "engine/inspect.h"
 #include "engine/progress.h"
 #include "recipe/recipe.h"
 #include "toolchain/journal.h"
@@ -86,8 +85,6 @@ unsigned engine_builds_made(const struct engine *engine);
 unsigned engine_builds_used(const struct engine *engine);
 /* Whether a training has failed in this run. */
 bool engine_training_failed(const struct engine *engine);
-/* What the baseline's programs show. */
-const struct traits *engine_traits(const struct engine *engine);
 
 /* ---- Running commands in a build. ---- */
 

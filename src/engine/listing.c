@@ -59,8 +59,7 @@ bool listing_read(struct listing *listing,
                   void (*judge)(void *context, const FTSENT *found, struct entry *entry),
                   void *context)
 {
-    FTS *walk = fts_open((char *[]){(char *)listing->root, NULL},
-                         FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    FTS *walk = fts_open((char *[]){(char *)listing->root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     bool ok = walk || fail("cannot list '%s': %m", listing->root);
     for (FTSENT *found; ok && (found = fts_read(walk));) {
         if (is_listed(found)) {

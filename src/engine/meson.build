@@ -6,7 +6,6 @@ sources += files(
   'failure.c',
   'gather.c',
   'in_place.c',
-  'inspect.c',
   'instrumented.c',
   'isolation.c',
   'listing.c',

@@ -31,7 +31,8 @@ bool project_ignores(const char *name)
 
 bool path_is_source(const char *path)
 {
-    return text_matches(path, LIST("*.[chC]", "*.cc", "*.[chit]pp", "*.[ch]xx", "*.hh", "*.in[cl]", "*.def", "*.[yl]"));
+    return text_matches(path, LIST("*.[chC]", "*.cc", "*.[chit]pp", "*.[ch]xx", "*.hh", "*.in[cl]",
+                                   "*.def", "*.[yl]"));
 }
 
 static bool holds(const char *folder, const char *name)

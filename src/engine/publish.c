@@ -113,7 +113,11 @@ bool engine_publish(struct engine *engine, const struct publication *publication
         return false;
     const char *edited = project_edited_source(&engine->workspace.project);
     if (edited)
-        engine_warn(engine, text_format("'%s' changed during the run, so the builds may be of different code; run again", edited));
+        engine_warn(
+            engine,
+            text_format(
+                "'%s' changed during the run, so the builds may be of different code; run again",
+                edited));
     if (!publication->write_reports(publication->context, staged) ||
         !workspace_restore_result(&engine->workspace))
         return false;

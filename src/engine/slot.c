@@ -16,16 +16,6 @@
 static const char AWAY[] = "away";
 static const char CONTENTS[] = "contents";
 
-const char *slot_file(const struct slot *slot, const char *name)
-{
-    return path_join(slot->folder, name);
-}
-
-const char *slot_layer(const struct slot *slot, size_t area)
-{
-    return slot_file(slot, area ? text_format("outside/%zu", area) : "place/tree");
-}
-
 static void hide_bookkeeping(void *unused, const FTSENT *found, struct entry *entry)
 {
     (void)unused;

@@ -10,6 +10,7 @@
  * view of its own. Otherwise place/tree is a copy, and one slot at a time is moved into OUT. */
 #pragma once
 
+#include "base/path.h"
 #include "engine/failure.h"
 #include "engine/record.h"
 
@@ -24,9 +25,19 @@ struct slot {
     const struct failure *failure; /* of the phase in this run, or NULL */
 };
 
+static inline const char *slot_file(const struct slot *slot, const char *name)
+{
+    return path_join(slot->folder, name);
+}
+
+/* Where the slot keeps what is written to an area. */
+static inline const char *slot_layer(const struct slot *slot, size_t area)
+{
+    return slot_file(slot, area ? text_format("outside/%zu", area) : "place/tree");
+}
+
 /* The slot of the phase with this name and key, which this frees. */
 struct slot *slot_find(struct workspace *workspace, const char *name, struct work_key *key);
-const char *slot_file(const struct slot *slot, const char *name);
 bool slot_empty(struct workspace *workspace, struct slot *slot);
 /* Empties the slot, and enters it with the project's files and an empty bin. */
 bool slot_begin_build(struct workspace *workspace, struct slot *slot);
@@ -44,8 +55,6 @@ bool slot_seal(struct workspace *workspace, const struct slot *slot);
 /* Writes the record. */
 bool slot_record(struct slot *slot);
 
-/* Where the slot keeps what is written to an area. */
-const char *slot_layer(const struct slot *slot, size_t area);
 /* Where the slot would keep a file that its commands see at this real path; NULL if it is shared.
  */
 const char *slot_stored_path(const struct workspace *workspace, const struct slot *slot,

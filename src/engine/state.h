@@ -6,7 +6,7 @@
 struct engine {
     struct engine_options options;
     struct workspace workspace;
-    struct traits traits;
+    bool threads; /* a program of the baseline starts some */
     struct strings warnings;
     double deadline;
 

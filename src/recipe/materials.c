@@ -72,11 +72,6 @@ static bool copy_whole(const char *from, const char *to, const char *pattern)
     return ok;
 }
 
-bool materials_copy(const char *from, const char *to)
-{
-    return copy_whole(from, to, "*");
-}
-
 struct move {
     const char *from, *to;
 };

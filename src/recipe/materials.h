@@ -12,9 +12,6 @@
 
 #include "recipe/recipe.h"
 
-/* Copies the materials of one folder to another, as they are. */
-bool materials_copy(const char *from, const char *to);
-
 /* The names in a recipe's folder that are temper's, if they are there, but for recipe.txt. */
 bool materials_names(const char *folder, struct strings *names);
 

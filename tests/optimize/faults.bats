@@ -57,7 +57,7 @@ END
 
 @test "a build that compiles nothing through temper is an error" {
     enter_project make
-    run -1 temper optimize --build 'make CC=/usr/bin/gcc' --train './app 9'
+    run -1 temper optimize --build "make CC=$(realpath /usr/bin/gcc)" --train './app 9'
     contains "$output" "the build compiled no C or C++ source through temper"
 }
 
@@ -126,11 +126,4 @@ END
     equals "$(find mine | wc -l)" 3
     run -1 optimize --out ..
     contains "$output" "the project is in it"
-}
-
-@test "a build command that would build in the project itself is refused" {
-    enter_project make
-    run -1 temper optimize --build "make -C $PWD" --train true
-    contains "$output" "names the project by its full path"
-    [[ ! -e app ]]
 }

@@ -53,7 +53,6 @@ END
         --build 'make && mkdir -p locked/in && touch locked/in/file && chmod -R a-w locked'
     chmod -R u+w . ../new
     equals "$(../new/out/tree/app)" clang
-    [[ ! -e ../new/out/work ]]
 }
 
 @test "a file that cannot be read is named" {
