@@ -26,19 +26,23 @@ static bool is_compiled_from_c(const char *path)
     return sources == 1; /* With more, it is a partial link. */
 }
 
+/* Builds move and copy objects, so each is known by the stem of its name. */
 static size_t stem_length(const char *name)
 {
     return strcspn(name, ".");
 }
 
+static void add_stems(struct map *stems, const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        map_put(stems, path_name(paths->at[i]), stem_length(path_name(paths->at[i])));
+}
+
 struct strings objects_bypassed(const struct strings *written, const struct journal *journal)
 {
-    /* By the stem of their names, since builds move and copy objects. */
     struct map known = {0};
-    for (size_t i = 0; i < journal->objects.count; i++) {
-        const char *name = path_name(journal->objects.at[i]);
-        map_put(&known, name, stem_length(name));
-    }
+    add_stems(&known, &journal->objects);
+    add_stems(&known, &journal->typed_objects);
     struct strings found = {0};
     for (size_t i = 0; i < written->count; i++) {
         const char *path = written->at[i], *name = path_name(path);
@@ -49,8 +53,7 @@ struct strings objects_bypassed(const struct strings *written, const struct jour
             strings_add(&found, path);
     }
     map_free(&known);
-    /* The journal counts, but does not name, what the launcher left as typed. */
-    return found.count > journal->fallen_back ? found : (struct strings){0};
+    return found;
 }
 
 const char *bypass_warning(const struct strings *objects, const char *root)

@@ -68,6 +68,11 @@ bool engine_training_failed(const struct engine *engine)
     return engine->training_failed;
 }
 
+bool engine_sees_threads(const struct engine *engine)
+{
+    return engine->threads;
+}
+
 bool engine_runs_side_by_side(const struct engine *engine)
 {
     return !engine->workspace.obstacle;

@@ -85,6 +85,8 @@ unsigned engine_builds_made(const struct engine *engine);
 unsigned engine_builds_used(const struct engine *engine);
 /* Whether a training has failed in this run. */
 bool engine_training_failed(const struct engine *engine);
+/* Whether a program of the baseline starts threads. */
+bool engine_sees_threads(const struct engine *engine);
 
 /* ---- Running commands in a build. ---- */
 

@@ -79,7 +79,7 @@ static bool open_behaviour(struct session *session, struct task *task)
         .command = task->workload->command,
         .store = path_join(paths->scratch, task->file),
         .root = paths->tree,
-        .threads = engine_traits(session->engine)->threads,
+        .threads = engine_sees_threads(session->engine),
     };
     /* A training often runs the same tool as a benchmark, and prints the same scores. */
     for (size_t i = 0; i < session->benchmarks; i++) {

@@ -26,9 +26,10 @@ END
         '$(TOP)/app: $(TOP)/main.o; $(CC) -o $@ $^' '$(TOP)/main.o: main.c; $(CC) $(CFLAGS) -c -o $@ $<' >Makefile
 }
 
-# pgo BUILD TRAIN [OPTION...]
+# pgo BUILD TRAIN [OPTION...]: unless the options name a benchmark, nothing is timed in earnest.
 pgo() {
-    temper optimize --steps pgo --budget 1h --effort quick --build "$1" --train "$2" "${@:3}"
+    [[ $* == *--bench* ]] || set -- "$@" --bench true
+    temper optimize --steps pgo --effort quick --build "$1" --train "$2" "${@:3}"
 }
 
 git_here() {
@@ -91,8 +92,8 @@ git_here() {
     before=$(state_of .)$(state_of "$BATS_FILE_TMPDIR/clone")
     for folder in "$PWD/project" "$BATS_FILE_TMPDIR"/{worktree,clone}; do
         cd "$folder"
-        run -0 pgo 'git tag built && git rm -qr --cached :/project && git reset -q && git clean -qfdx -e project -e Makefile -e main.c &&
-            { cd project; make; }' './app || project/app'
+        run -0 pgo 'git tag built && git rm -qr --cached :/project && git reset -q &&
+            { ! test -d project || { git add -A && git clean -qfdx && cd project; }; } && make' './app || project/app'
     done
     equals "$(state_of "$BATS_TEST_TMPDIR")$(state_of "$BATS_FILE_TMPDIR/clone")" "$before"
 }
@@ -122,17 +123,17 @@ git_here() {
     echo "CFLAGS += -include $outside/extra.h" >config.mk
     # Prints the number of builds and of trainings.
     counts() {
-        pgo make "./app <$outside/input; echo >>$outside/trainings" --bench "./app $1" >&2
+        pgo make "./app <$outside/input; echo >>$outside/trainings" --bench "$1" >&2
         echo "$(report .builds) $(wc -l <../trainings)"
     }
-    equals "$(counts a)" "3 1"
+    equals "$(counts true)" "3 1"
     echo notes >run.log
-    equals "$(counts b)" "0 1"
+    equals "$(counts :)" "0 1"
     echo two >../input
-    equals "$(counts b)" "0 2" # The counts are the same, so the result is too.
+    equals "$(counts :)" "0 2" # The counts are the same, so the result is too.
     echo '#define UNUSED 2' >../extra.h
-    equals "$(counts b)" "3 3"
-    equals "$(WORD=+ counts b)" "3 4"
+    equals "$(counts :)" "3 3"
+    equals "$(WORD=+ counts :)" "3 4"
     equals "$(temper-out/tree/app)" clang+
     equals "$(find temper-out/work -name app | wc -l)" 3
 }
@@ -147,7 +148,7 @@ git_here() {
     echo mine | tee temper-out/recipe/{notes.txt,docs/page} >/dev/null
     build='rm -r gone remade removed && mkdir remade && touch remade/new && make CC="cc -Wl,-rpath,$PWD/lib"'
     for user in command unprivileged; do
-        run -0 "$user" temper optimize --steps pgo --build "$build" --train ./app
+        run -0 "$user" temper optimize --steps pgo --build "$build" --train ./app --bench true
         equals "$(cd temper-out/tree && echo * remade/*)" "Makefile app closed main.c main.o remade sparse remade/new"
         equals "$(cat temper-out/recipe/{notes.txt,docs/page} | xargs)" "mine mine"
         contains "$(report '.warnings[]')" "'app' has the RUNPATH '$PWD/temper-out/tree/lib' built in"
@@ -160,7 +161,7 @@ git_here() {
     enter_project make
     echo 'volatile int sink; __attribute__((noinline)) void left(void) { sink++; } __attribute__((noinline)) void right(void) { sink--; }
         int main(int count, char **words) { for (int i = 0; i < (count > 1 ? 900000 : 3000); i++) count > 1 ? left() : right(); }' >two.c
-    run -0 pgo 'cc -O2 two.c -o two' './two left' --weight 1 --train ./two --weight 3 --bench ./two
+    run -0 pgo 'cc -O2 two.c -o two' './two left' --weight 1 --train ./two --weight 3
     profile=temper-out/recipe/profile.profdata
     total_of() { llvm-profdata-22 show --function="$1" --counts --text "$profile" | grep -A1 'Counter Values' | tail -n 1; }
     equals "$((($(total_of right) * 10 + $(total_of left) / 2) / $(total_of left)))" 30
