@@ -111,7 +111,10 @@ static bool run_command(struct attempt *attempt, struct failure *failure)
         return false;
     }
     process->deadline = engine->deadline;
-    process->env = LIST("CCACHE_DISABLE=1"); /* The baseline's cost is that of a whole build. */
+    struct strings env = {0};
+    strings_extend(&env, process->env);
+    strings_add(&env, "CCACHE_DISABLE=1"); /* The baseline's cost is that of a whole build. */
+    process->env = env.at;
     struct trace *trace = phase_trace_begin(engine);
     if (trace)
         trace_attach(trace, process);

@@ -24,8 +24,11 @@ bool engine_command(struct engine *engine, const struct build *build, enum comma
     };
     unlink(process->log);
     bool redirected = kind == COMMAND_COMPILES && build->recipe.count;
-    if (redirected)
-        process->env = intercept_environment(workspace->bin).at;
+    struct strings env = redirected ? intercept_environment(workspace->bin) : (struct strings){0};
+    /* The tree is a mount point, where git would stop looking for its data. */
+    if (workspace->project.in_checkout && !workspace->obstacle)
+        strings_add(&env, "GIT_DISCOVERY_ACROSS_FILESYSTEM=1");
+    process->env = env.at;
     if (kind == COMMAND_COMPILES && workspace->obstacle && !engine->guard)
         engine->guard = phase_trace_begin(engine);
     struct trace *trace = engine->trace              ? engine->trace

@@ -260,6 +260,7 @@ static void add_git_areas(struct scan *scan)
         top = path_folder(top);
     if (path_is_file(path_join(top, ".git")))
         follow_git_file(scan, path_join(top, ".git"));
+    project->in_checkout = top != project->root && holds(top, ".git");
     add_unlisted(project, AREA_GIT, top);
     for (size_t i = 0; i < scan->git.count; i++)
         add_unlisted(project, AREA_GIT, scan->git.at[i]);

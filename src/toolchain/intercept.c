@@ -85,6 +85,7 @@ bool intercept_build(const char *folder, const struct stage *stage, struct proce
     const char *discarded = path_join(folder, "discarded");
     strings_extend(&env, LIST("LLVM_PROFILE_FILE=/dev/null", "GCOV_ERROR_FILE=/dev/null",
                               text_format("GCOV_PREFIX=%s", discarded)));
+    strings_extend(&env, build->env);
     build->env = env.at;
     if (!journal_open(folder))
         return false;

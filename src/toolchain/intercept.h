@@ -13,7 +13,7 @@ bool intercept_install(const char *folder, struct stage *stage);
 /* The changes to the environment that send a command's compiles through the links. */
 struct strings intercept_environment(const char *folder);
 
-/* Runs the build, with the environment above in place of its own, and reads its journal. A tree
+/* Runs the build, with the environment above added to its own, and reads its journal. A tree
  * that built is then made fit for use without temper. On a failed build, `build->status` is not 0.
  */
 bool intercept_build(const char *folder, const struct stage *stage, struct process *build,

@@ -123,17 +123,17 @@ git_here() {
     echo "CFLAGS += -include $outside/extra.h" >config.mk
     # Prints the number of builds and of trainings.
     counts() {
-        pgo make "./app <$outside/input; echo >>$outside/trainings" --bench "$1" >&2
-        echo "$(report .builds) $(wc -l <../trainings)"
+        pgo make "./app <$outside/input" --bench "$1" >../output 2>&1 || cat ../output >&2
+        echo "$(report .builds) $(grep -c '^temper: training' ../output)"
     }
     equals "$(counts true)" "3 1"
     echo notes >run.log
-    equals "$(counts :)" "0 1"
+    equals "$(counts :)" "0 0"
     echo two >../input
-    equals "$(counts :)" "0 2" # The counts are the same, so the result is too.
+    equals "$(counts :)" "0 1" # The counts are the same, so the result is too.
     echo '#define UNUSED 2' >../extra.h
-    equals "$(counts :)" "3 3"
-    equals "$(WORD=+ counts :)" "3 4"
+    equals "$(counts :)" "3 1"
+    equals "$(WORD=+ counts :)" "3 1"
     equals "$(temper-out/tree/app)" clang+
     equals "$(find temper-out/work -name app | wc -l)" 3
 }
@@ -160,7 +160,7 @@ git_here() {
 @test "each training's share of the profile is its weight, however long it runs" {
     enter_project make
     echo 'volatile int sink; __attribute__((noinline)) void left(void) { sink++; } __attribute__((noinline)) void right(void) { sink--; }
-        int main(int count, char **words) { for (int i = 0; i < (count > 1 ? 900000 : 3000); i++) count > 1 ? left() : right(); }' >two.c
+        int main(int count, char **words) { if (count > 1) for (int i = 0; i < 900000; i++) left(); else for (int i = 0; i < 3000; i++) right(); }' >two.c
     run -0 pgo 'cc -O2 two.c -o two' './two left' --weight 1 --train ./two --weight 3
     profile=temper-out/recipe/profile.profdata
     total_of() { llvm-profdata-22 show --function="$1" --counts --text "$profile" | grep -A1 'Counter Values' | tail -n 1; }
