@@ -1,19 +1,39 @@
-/* Characters of UTF-8 and of ASCII. The locale is asked on each call, as any thread may change its
- * own; in some other character sets, even a byte below 128 does not stand for itself. */
+/* Characters of UTF-8 and of ASCII. The locale is checked on each call: in some other character
+ * sets, even a byte below 128 does not stand for itself. */
 #include "wrap.h"
 
+#include <ctype.h>
+#include <locale.h>
 #include <wchar.h>
 
 enum charset { CHARSET_OTHER, CHARSET_ASCII, CHARSET_UTF8 };
 
-/* Of the names that glibc gives to a locale's character set, no other starts as these two do. */
+/* The table of character classes that stands for `known_charset`. It is from a locale of
+ * setlocale(), which glibc never frees, so no other table can come to have its address. */
+HIDDEN const unsigned short *__temper_known_classes;
+static enum charset known_charset;
+
+__attribute__((noinline)) static enum charset ask_charset(void)
+{
+    /* No other character set of glibc's has a name that starts as one of these does. */
+    const char *name = nl_langinfo(CODESET);
+    enum charset charset = CHARSET_OTHER;
+    if (!memcmp(name, "UTF-", 4) && name[4] == '8')
+        charset = CHARSET_UTF8;
+    else if (!memcmp(name, "ANSI", 4) && name[4] == '_' && name[8] == '4')
+        charset = CHARSET_ASCII;
+    if (charset != CHARSET_OTHER && __temper_one_thread && uselocale(NULL) == LC_GLOBAL_LOCALE) {
+        __temper_known_classes = *__ctype_b_loc();
+        known_charset = charset;
+    }
+    return charset;
+}
+
+/* A thread's table does not follow a setlocale() in another thread. */
 static inline enum charset current_charset(void)
 {
-    const char *name = nl_langinfo(CODESET);
-    if (!memcmp(name, "UTF-", 4) && name[4] == '8')
-        return CHARSET_UTF8;
-    return !memcmp(name, "ANSI", 4) && !memcmp(name + 4, "_X3.4-19", 8) ? CHARSET_ASCII
-                                                                        : CHARSET_OTHER;
+    return __temper_one_thread && *__ctype_b_loc() == __temper_known_classes ? known_charset
+                                                                             : ask_charset();
 }
 
 static inline bool continues(unsigned char byte)

@@ -2,6 +2,7 @@
  *
  * how:  INLINE    defined in a header of this folder, and compiled into each caller
  *       WRAPPED   defined in a source of the folder above, and reached through the linker's --wrap
+ *       FRONTED   wrapped, and a header inlines its commonest case
  *       PRINTS    wrapped, and wrong once a program has registered conversions of its own
  *       STATEFUL  wrapped, and right only if no other linked file calls the function
  * gain: GREAT     a call that takes the fast path saves far more than one that misses it loses
@@ -53,7 +54,7 @@ __TEMPER_ROW(strtoll, WRAPPED, GREAT)
 __TEMPER_ROW(strtoul, WRAPPED, GREAT)
 __TEMPER_ROW(strtoull, WRAPPED, GREAT)
 
-__TEMPER_ROW(mbrtowc, WRAPPED, GREAT)
+__TEMPER_ROW(mbrtowc, FRONTED, GREAT)
 __TEMPER_ROW(mblen, WRAPPED, GREAT)
 __TEMPER_ROW(mbtowc, STATEFUL, GREAT)
 __TEMPER_ROW(wcrtomb, WRAPPED, GREAT)

@@ -14,8 +14,8 @@ const struct libc_row libc_rows[LIBC_ROWS] = {
 };
 
 /* The wrappers call these, where the library would use its own. */
-static const char *const helpers[] = {"memchr", "memcmp",  "memcpy",     "memset",
-                                      "strlen", "strnlen", "nl_langinfo"};
+static const char *const helpers[] = {"memchr", "memcmp",  "memcpy",      "memset",
+                                      "strlen", "strnlen", "nl_langinfo", "uselocale"};
 
 struct linked {
     const char *name;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum libc_how { LIBC_INLINE, LIBC_WRAPPED, LIBC_PRINTS, LIBC_STATEFUL };
+enum libc_how { LIBC_INLINE, LIBC_WRAPPED, LIBC_FRONTED, LIBC_PRINTS, LIBC_STATEFUL };
 enum libc_gain { LIBC_SLIGHT, LIBC_GREAT };
 
 struct libc_row {

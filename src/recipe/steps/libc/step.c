@@ -78,11 +78,13 @@ static bool flags(const struct step_context *context, struct stage *stage)
     struct strings names = {0}, wraps = {0};
     if (!libc_choice_read(context->materials, &names))
         return false;
-    for (size_t i = 0; i < names.count; i++)
-        if (libc_rows[libc_row_find(names.at[i])].how == LIBC_INLINE)
+    for (size_t i = 0; i < names.count; i++) {
+        enum libc_how how = libc_rows[libc_row_find(names.at[i])].how;
+        if (how == LIBC_INLINE || how == LIBC_FRONTED)
             add_inline(stage, names.at[i]);
-        else
+        if (how != LIBC_INLINE)
             strings_add(&wraps, libc_wrap_flag(names.at[i]));
+    }
     if (wraps.count)
         strings_add(&wraps, path_resource("runtime/libc/fast.a"));
     /* In a static link, --wrap would catch the library's own calls too. */
