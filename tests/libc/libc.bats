@@ -129,7 +129,11 @@ EOF
     contains "$choice" 'fast fmod'
 }
 
-@test "a replay stops where the project has come to define a function of the recipe" {
+@test "a replay heeds what the project has come to define" {
+    echo 'long strtol() { return 7; }' >own.c
+    echo 'long strtol(); int main(void) { return strtol("1", 0, 10); }' >app.c
+    built_with_all gcc 'cc -O2 -w app.c own.c -o app'
+    run -7 ./app
     echo 'int getc(void *stream) { return 1; } int main(void) { return 0; }' >app.c
     with_all gcc 'cc -O2 app.c -o app'
     [[ $status != 0 && ! -e app ]]
@@ -178,6 +182,16 @@ EOF
         g++ old.o new.o -o app
         equals "$(./app && echo ' same')" '3 same'
     done
+}
+
+@test "a library gets the wrappers only if it needs the C library anyway" {
+    echo 'int twice(int n) { return 2 * n; }' >pure.c
+    printf '#include <stdlib.h>\nlong number(char *text) { return strtol(text, 0, 10); }' >reads.c
+    built_with_all gcc 'cc -O2 -shared -fPIC -Wl,--as-needed pure.c -o pure.so &&
+        cc -O2 -shared -fPIC reads.c -o reads.so'
+    lacks "$(objdump -p pure.so)" NEEDED
+    contains "$(nm reads.so)" ' t __wrap_strtol'
+    equals "$(nm -D --defined-only -j reads.so)" number
 }
 
 @test "_FORTIFY_SOURCE still stops an overflow" {

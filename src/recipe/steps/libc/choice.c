@@ -50,7 +50,7 @@ static void add_verdict(struct buffer *text, const struct libc_row *row,
 bool libc_choice_write(const char *materials, const char *counts, const char *root)
 {
     struct libc_tally tallies[LIBC_ROWS];
-    struct libc_use uses[LIBC_ROWS] = {0};
+    struct libc_uses uses = {0};
     struct buffer bytes = {0}, text = {0};
     struct strings files = {0};
     if (!file_read(counts, &bytes) || !folder_readable_files(root, &files))
@@ -61,10 +61,10 @@ bool libc_choice_write(const char *materials, const char *counts, const char *ro
     memcpy(tallies, bytes.bytes, sizeof tallies);
     buffer_free(&bytes);
     for (size_t i = 0; i < files.count; i++)
-        libc_uses_add(uses, files.at[i]);
+        libc_uses_add(&uses, files.at[i]);
     buffer_printf(&text, "%s %u\n", FORMAT.name, FORMAT.version);
     for (int row = 0; row < LIBC_ROWS; row++)
-        add_verdict(&text, &libc_rows[row], &tallies[row], &uses[row]);
+        add_verdict(&text, &libc_rows[row], &tallies[row], &uses.of[row]);
     return file_write_text(path_join(materials, FILE_NAME), buffer_finish(&text));
 }
 

@@ -5,7 +5,14 @@
 
 const char *libc_wrap_flag(const char *name)
 {
-    return text_format("-Wl,--wrap=%s", name);
+    /* Without -u, the archive would not serve the libraries that the driver adds after it. */
+    return text_format("-Wl,--wrap=%s,-u,__wrap_%s", name, name);
+}
+
+static bool lacks_library(const struct hook_call *call)
+{
+    return cmdline_has(call->cmdline, LIST("-nostdlib", "-nodefaultlibs", "-nolibc")) &&
+           !strings_has(&call->cmdline->words, "-lc");
 }
 
 static enum hook_result count_calls(struct hook_call *call)
@@ -14,11 +21,11 @@ static enum hook_result count_calls(struct hook_call *call)
     struct strings *flags = &call->stage->link;
     if (strings_has(flags, wrappers))
         return HOOK_DONE;
-    struct libc_use uses[LIBC_ROWS] = {0};
-    libc_uses_add(uses, call->linked);
+    struct libc_uses uses = {0};
+    libc_uses_add(&uses, call->linked);
     size_t before = flags->count;
     for (int row = 0; row < LIBC_ROWS; row++)
-        if (libc_rows[row].how != LIBC_INLINE && uses[row].imported && !uses[row].obstacle)
+        if (libc_rows[row].how != LIBC_INLINE && uses.of[row].imported && !uses.of[row].obstacle)
             strings_add(flags, libc_wrap_flag(libc_rows[row].name));
     if (flags->count == before)
         return HOOK_DONE;
@@ -26,15 +33,35 @@ static enum hook_result count_calls(struct hook_call *call)
     return HOOK_LINK_AGAIN;
 }
 
-/* The counters need the C library. */
 static void add_counters(struct hook_call *call)
 {
-    if (!cmdline_has(call->cmdline, LIST("-nostdlib", "-nodefaultlibs", "-nolibc")))
+    if (!lacks_library(call))
         strings_add(&call->stage->link, call->value);
 }
 
 const struct hook libc_count_hook = {"libc-count", add_counters, count_calls};
 REGISTER_HOOK(libc_count_hook);
+
+static bool is_wrapping_flag(const char *flag)
+{
+    return text_matches(flag, LIST(libc_wrap_flag("*"), "*/runtime/libc/fast.a"));
+}
+
+/* Moves the wrapping flags of one list to another, and says whether there were any. */
+static bool move_wrapping(struct strings *from, struct strings *to)
+{
+    struct strings kept = {0};
+    for (size_t i = 0; i < from->count; i++)
+        strings_add(is_wrapping_flag(from->at[i]) ? to : &kept, from->at[i]);
+    bool moved = kept.count < from->count;
+    *from = kept;
+    return moved;
+}
+
+static struct strings *flags_of_link(const struct hook_call *call)
+{
+    return call->cmdline->shared ? &call->stage->link_library : &call->stage->link_dynamic;
+}
 
 /* A sanitizer stands in for the library's functions, and must see each call. */
 static bool is_sanitized(const struct hook_call *call)
@@ -43,21 +70,48 @@ static bool is_sanitized(const struct hook_call *call)
                        LIST("-fsanitize=*address*", "-fsanitize=*thread*", "-fsanitize=*memory*"));
 }
 
-static enum hook_result guard(struct hook_call *call)
+static void spare_link(struct hook_call *call)
 {
-    struct libc_use uses[LIBC_ROWS] = {0};
-    struct strings chosen = strings_split(call->value, " ");
-    if (!is_sanitized(call))
-        libc_uses_add(uses, call->linked);
-    for (int row = 0; row < LIBC_ROWS; row++)
-        if (uses[row].replaced && strings_has(&chosen, libc_rows[row].name)) {
-            fail("the recipe has a fast path for %s, but %s; optimise again, or take it out of "
-                 "the recipe's libc.txt",
-                 libc_rows[row].name, uses[row].obstacle);
-            return HOOK_FAILED;
-        }
-    return HOOK_DONE;
+    struct strings dropped = {0};
+    if (is_sanitized(call) || lacks_library(call))
+        move_wrapping(flags_of_link(call), &dropped);
 }
 
-const struct hook libc_guard_hook = {"libc-guard", .after_link = guard};
+static enum hook_result guard(struct hook_call *call)
+{
+    static struct strings put_aside; /* while a library is linked without, to see what it calls */
+    static bool settled;
+    struct strings chosen = strings_split(call->value, " ");
+    struct libc_uses uses = {0};
+    bool wrapped_is_called = false, wrapped_is_replaced = false;
+    if (settled || is_sanitized(call))
+        return HOOK_DONE;
+    libc_uses_add(&uses, call->linked);
+    for (int row = 0; row < LIBC_ROWS; row++) {
+        const struct libc_use *use = &uses.of[row];
+        if (!strings_has(&chosen, libc_rows[row].name))
+            continue;
+        if (libc_rows[row].how != LIBC_INLINE) {
+            wrapped_is_called |= use->imported;
+            wrapped_is_replaced |= use->replaced;
+        } else if (use->replaced) {
+            fail("the recipe has a fast path for %s, but %s; optimise again, or take it out of "
+                 "the recipe's libc.txt",
+                 libc_rows[row].name, use->obstacle);
+            return HOOK_FAILED;
+        }
+    }
+    if (put_aside.count) {
+        settled = true;
+        if (!wrapped_is_called || wrapped_is_replaced)
+            return HOOK_DONE;
+        strings_extend(flags_of_link(call), put_aside.at);
+        return HOOK_LINK_AGAIN;
+    }
+    /* The wrappers may be all that makes a library need the C library. */
+    bool doubtful = wrapped_is_replaced || (call->cmdline->shared && !uses.other_imports);
+    return doubtful && move_wrapping(flags_of_link(call), &put_aside) ? HOOK_LINK_AGAIN : HOOK_DONE;
+}
+
+const struct hook libc_guard_hook = {"libc-guard", spare_link, guard};
 REGISTER_HOOK(libc_guard_hook);

@@ -4,8 +4,9 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
-#include <string.h>
+#include <gnu/lib-names.h>
 
 const struct libc_row libc_rows[LIBC_ROWS] = {
 #define __TEMPER_ROW(name, how, gain) {#name, LIBC_##how, LIBC_##gain},
@@ -14,15 +15,15 @@ const struct libc_row libc_rows[LIBC_ROWS] = {
 };
 
 /* The wrappers call these, where the library would use its own. */
-static const char *const helpers[] = {"memchr", "memcmp",  "memcpy",      "memset",
-                                      "strlen", "strnlen", "nl_langinfo", "uselocale"};
+static const char *const helpers[] = {"memchr",  "memcmp",      "memcpy",    "memset", "strlen",
+                                      "strnlen", "nl_langinfo", "uselocale", NULL};
 
 struct linked {
     const char *name;
     Elf *elf;
     bool library;
     size_t wrappers; /* the section that holds temper's, or 0 */
-    struct libc_use *uses;
+    struct libc_uses *uses;
 };
 
 int libc_row_find(const char *name)
@@ -35,21 +36,30 @@ int libc_row_find(const char *name)
 
 static void obstruct(const struct linked *file, int row, const char *verb, const char *symbol)
 {
-    if (!file->uses[row].replaced)
-        file->uses[row].obstacle = text_format("'%s' %s %s", file->name, verb, symbol);
+    if (!file->uses->of[row].replaced)
+        file->uses->of[row].obstacle = text_format("'%s' %s %s", file->name, verb, symbol);
 }
 
 static void replace(const struct linked *file, int row, const char *verb, const char *symbol)
 {
     obstruct(file, row, verb, symbol);
-    file->uses[row].replaced = true;
+    file->uses->of[row].replaced = true;
+}
+
+static bool is_other_import(const char *name)
+{
+    if (name[0] == '_' || text_equal(name, "stdout") || text_matches(name, helpers))
+        return false;
+    return dlsym(dlopen(LIBC_SO, RTLD_LAZY), name) != NULL;
 }
 
 static void take_import(const struct linked *file, const char *name)
 {
     int row = libc_row_find(name);
+    if (row < 0 && !file->uses->other_imports)
+        file->uses->other_imports = is_other_import(name);
     if (row >= 0) {
-        file->uses[row].imported = true;
+        file->uses->of[row].imported = true;
         if (libc_rows[row].how == LIBC_STATEFUL && file->library)
             obstruct(file, row, "shares the hidden state of", name);
     }
@@ -60,9 +70,7 @@ static void take_import(const struct linked *file, const char *name)
 
 static void take_definition(const struct linked *file, const char *verb, const char *name)
 {
-    bool helper = false;
-    for (size_t i = 0; i < sizeof helpers / sizeof *helpers; i++)
-        helper |= text_equal(name, helpers[i]);
+    bool helper = text_matches(name, helpers);
     for (int row = 0; row < LIBC_ROWS; row++)
         if (text_equal(libc_rows[row].name, name) || (helper && libc_rows[row].how != LIBC_INLINE))
             replace(file, row, verb, name);
@@ -132,7 +140,7 @@ static bool needs_libraries(Elf *elf)
     return false;
 }
 
-void libc_uses_add(struct libc_use *uses, const char *path)
+void libc_uses_add(struct libc_uses *uses, const char *path)
 {
     struct elf_file opened = elf_file_open(path, O_RDONLY);
     GElf_Shdr header;

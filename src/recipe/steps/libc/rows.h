@@ -32,6 +32,11 @@ struct libc_use {
     const char *obstacle; /* why the function must be left alone, or NULL */
 };
 
-/* Adds what a program or a shared library does to `uses`, which has LIBC_ROWS. Any other file, and
+struct libc_uses {
+    struct libc_use of[LIBC_ROWS];
+    bool other_imports; /* from the C library, that cannot be the wrappers' */
+};
+
+/* Adds what a program or a shared library does. Any other file, and
  * a static program, adds nothing. */
-void libc_uses_add(struct libc_use *uses, const char *path);
+void libc_uses_add(struct libc_uses *uses, const char *path);
