@@ -21,6 +21,7 @@ optimize() {
 with_all() {
     mkdir -p ../all
     printf 'temper-recipe 1\ncompiler clang-22\nsteps libc\n' >../all/recipe.txt
+    printf 'temper-materials 1\nhas libc.txt\n' >../all/materials.txt
     # shellcheck disable=SC2086
     { echo 'temper-libc 1' && printf 'fast %s\n' $ROWS; } >../all/libc.txt
     run temper build --recipe ../all --compiler "$1" -- sh -c "$2"
