@@ -25,7 +25,7 @@ declare -A commands=(
     [sqlite]="sqlite3 :memory: '.read $CORPUS/sqlite/train.sql'"
     [ninja]="ninja -f graph.ninja -t commands"
     [cmake]="cmake -P $inputs/lists.cmake"
-    [bison]="bison -o /dev/stdout grammar.y"
+    [bison]="bison -o parser.c grammar.y"
     [xsltproc]="xsltproc $inputs/rows.xsl rows.xml"
 )
 allocators=(glibc heap heap+huge-pages mimalloc jemalloc tcmalloc)

@@ -10,6 +10,9 @@
 enum {
     ARENAS = 64,
     MOST_SPARES = 8, /* Empty slabs that an arena keeps, to spare threads the pool's lock. */
+    /* A class that has filled a slab gets the next one's pages all at once. With threads it must
+     * have filled this many, since each arena has its own half-used slabs. */
+    BUSY_SLABS = 4,
 };
 
 struct arena {
@@ -17,8 +20,8 @@ struct arena {
     unsigned threads; /* changed under both locks */
     unsigned spare_count;
     struct slab *spares;
-    struct slab *open[CLASSES];   /* those with a free block */
-    bool has_filled_one[CLASSES]; /* of its slabs */
+    struct slab *open[CLASSES]; /* those with a free block */
+    uint8_t filled[CLASSES];    /* how many slabs, up to BUSY_SLABS */
 } __attribute__((aligned(64)));
 
 static struct arena arenas[ARENAS];
@@ -106,8 +109,8 @@ void temper_arena_drop_spares(struct arena *arena)
 
 static bool open_slab(struct arena *arena, size_t size_class)
 {
-    struct slab *slab =
-        arena->spares ? take_spare(arena) : temper_pool_take(arena->has_filled_one[size_class]);
+    bool busy = arena->filled[size_class] >= (__libc_single_threaded ? 1 : BUSY_SLABS);
+    struct slab *slab = arena->spares ? take_spare(arena) : temper_pool_take(busy);
     if (!slab)
         return false;
     size_t number = slab_number(slab), size = size_class * GRAIN, count = SLAB / size;
@@ -167,7 +170,7 @@ size_t temper_arena_take(struct arena *arena, size_t size_class, void **blocks, 
         count += take_blocks(slab, size_class * GRAIN, blocks + count, wanted - count);
         if (!slab->free_count) {
             unlink_slab(open, slab);
-            arena->has_filled_one[size_class] = true;
+            arena->filled[size_class] += arena->filled[size_class] < BUSY_SLABS;
         }
     }
     unlock(arena);

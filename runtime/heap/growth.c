@@ -62,7 +62,7 @@ void temper_growth_note(void *block)
         follow_break(end, glibc_size(block));
 }
 
-void temper_growth_unmapped(size_t size)
+void temper_growth_map_from(size_t size)
 {
     if (size > MOST_UNMAPPED)
         return;

@@ -197,10 +197,12 @@ bool temper_recent_keep(void *block);
 void temper_recent_forget(void *block);
 void temper_recent_clear(void);
 
-/* growth.c: told of each block that glibc gives, and of each mapped one that it has freed. */
+/* growth.c */
 
+/* Told of each block that glibc gives. */
 void temper_growth_note(void *block);
-void temper_growth_unmapped(size_t size);
+/* From now on, only a block of at least this size gets a mapping to itself. */
+void temper_growth_map_from(size_t size);
 /* Memory is short: glibc must not ask the system for much more than it needs. */
 void temper_growth_restrain(void);
 

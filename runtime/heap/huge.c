@@ -12,6 +12,8 @@ enum {
     GROWTH_STEP = 16 * MIB, /* of glibc's main heap: a huge page must lie wholly inside it */
 };
 
+static atomic_bool takes_large_steps;
+
 static void advise(char *start, const char *end)
 {
     int error = errno;
@@ -26,20 +28,30 @@ void temper_huge_slabs(char *start, char *end, size_t total)
         advise(start, end);
 }
 
+static void take_large_steps(void)
+{
+    if (atomic_exchange(&takes_large_steps, true))
+        return;
+    temper_heap.next.set_option(M_TOP_PAD, GROWTH_STEP);
+    temper_growth_map_from(LARGE_BLOCK);
+}
+
 /* What the break gains does not inherit the advice for what it had. */
 void temper_huge_break(char *start, char *end, size_t total)
 {
-    static atomic_bool takes_large_steps;
-    if (total <= LARGE_HEAP)
-        return;
-    if (!atomic_exchange(&takes_large_steps, true))
-        temper_heap.next.set_option(M_TOP_PAD, GROWTH_STEP);
-    advise(start, end);
+    if (total > LARGE_HEAP)
+        take_large_steps();
+    if (takes_large_steps)
+        advise(start, end);
 }
 
-/* All of the mapping gets the advice, since mremap() fails on one that is split. */
+/* Smaller mappings seldom hold a whole huge page, so many of them are better in the main heap. */
 void temper_huge_mapping(char *block)
 {
-    if (glibc_size(block) >= LARGE_BLOCK)
-        advise(block - GRAIN, block - GRAIN + glibc_size(block));
+    static _Atomic size_t smaller_bytes;
+    size_t size = glibc_size(block);
+    if (size >= LARGE_BLOCK) /* All of the mapping: mremap() fails on one that is split. */
+        advise(block - GRAIN, block - GRAIN + size);
+    else if ((smaller_bytes += size) > LARGE_BLOCK)
+        take_large_steps();
 }

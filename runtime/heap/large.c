@@ -5,11 +5,13 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     SETTLE_BYTES = 512 * KIB, /* A thread's counts may lag by this much. */
     SLACK_BYTES = MIB,        /* Idle memory may raise the peak by this, */
     SLACK_SHARE = 32,         /* and by one part in this many. */
+    GROWTH_SHARE = 16, /* A block that is resized keeps up to one part in this many to spare. */
 };
 
 /* Bytes of glibc's blocks. `idle` is an estimate of those that were freed and still take memory. */
@@ -78,37 +80,49 @@ bool temper_make_room(void)
     return true;
 }
 
-void *temper_large_malloc(size_t size)
+OUT_OF_LINE static void *ask_glibc(void *(*allocate)(size_t), size_t size)
 {
-    void *block = temper_recent_take(size);
-    if (block)
-        return block;
-    block = temper_heap.next.malloc(size);
+    void *block = allocate(size);
     if (!block && temper_make_room())
-        block = temper_heap.next.malloc(size);
+        block = allocate(size);
     if (block)
         temper_recent_note(block);
     return temper_large_adopt(block);
 }
 
-void *temper_large_calloc(size_t size)
+static void *glibc_calloc(size_t size)
 {
-    void *block = temper_heap.next.calloc(1, size);
-    if (!block && temper_make_room())
-        block = temper_heap.next.calloc(1, size);
-    return temper_large_adopt(block);
+    return temper_heap.next.calloc(1, size);
 }
 
+void *temper_large_malloc(size_t size)
+{
+    void *block = temper_recent_take(size);
+    return block ? block : ask_glibc(temper_heap.next.malloc, size);
+}
+
+void *temper_large_calloc(size_t size)
+{
+    void *block = temper_recent_take(size);
+    return block ? memset(block, 0, size) : ask_glibc(glibc_calloc, size);
+}
+
+/* A block that grows a little at a time would cost a copy or a system call at each step. */
 void *temper_large_realloc(void *block, size_t size)
 {
     temper_recent_forget(block);
-    ptrdiff_t old_size = (ptrdiff_t)glibc_size(block);
+    size_t old_size = glibc_size(block);
     bool was_mapped = glibc_mapped(block);
-    void *moved = temper_heap.next.realloc(block, size);
+    size_t room = old_size - (was_mapped ? 2 : 1) * sizeof(block_word);
+    size_t spare = room > SMALL_LIMIT ? room / GROWTH_SHARE : 0;
+    if (size <= room && room - size < spare)
+        return block;
+    bool creeps = size > room && size - room < spare;
+    void *moved = temper_heap.next.realloc(block, creeps ? room + spare : size);
     if (!moved && size && temper_make_room())
         moved = temper_heap.next.realloc(block, size);
     if (moved || !size)
-        count(-old_size, was_mapped);
+        count(-(ptrdiff_t)old_size, was_mapped);
     return temper_large_adopt(moved);
 }
 
@@ -119,7 +133,7 @@ void temper_large_discard(void *block)
     temper_heap.next.free(block);
     count(-(ptrdiff_t)size, mapped);
     if (UNLIKELY(mapped))
-        temper_growth_unmapped(size);
+        temper_growth_map_from(size);
 }
 
 void temper_large_free(void *block)

@@ -51,6 +51,19 @@ static void check_resizing(void)
     }
 }
 
+static void check_creeping(void)
+{
+    unsigned char *block = NULL;
+    for (size_t size = 7; size < 600000; size += 7) {
+        unsigned char *moved = realloc(block, size);
+        CHECK(moved && malloc_usable_size(moved) >= size);
+        block = moved;
+        memset(block + size - 7, 3, 7);
+    }
+    CHECK(is_filled(block, 599990, 3));
+    free(block);
+}
+
 static void check_alignments(void)
 {
     void *block = NULL;
@@ -109,6 +122,7 @@ int main(void)
 {
     check_sizes();
     check_resizing();
+    check_creeping();
     check_alignments();
     check_failures();
     check_sharing();
