@@ -31,8 +31,8 @@ declare -A commands=(
 allocators=(glibc heap heap+huge-pages mimalloc jemalloc tcmalloc)
 
 make_inputs() {
-    corpus_text prose 51 30000 >prose.txt
-    corpus_text json 52 40000 >rows.json
+    corpus_text prose 51 14000 >prose.txt
+    corpus_text json 52 30000 >rows.json
     corpus_text csv 53 50000 | awk -F, 'BEGIN { print "<rows>" } END { print "</rows>" } {
         printf "<row id=\"%s\"><name>%s</name><count>%s</count><price>%s</price></row>\n", $1, $2, $4, $5
     }' >rows.xml
@@ -87,7 +87,7 @@ measure_threads() {
         runs+=("$(under "$allocator" threads) ./threads $1")
         peaks+=("$(peak_of "${runs[-1]}")")
     done
-    hyperfine -N --style none --runs 5 --export-json times.json "${runs[@]}" 2>/dev/null
+    hyperfine -N --style none --runs 3 --export-json times.json "${runs[@]}" 2>/dev/null
     echo "$1 $(jq -r '.results | .[0].median as $first | .[].median / $first' times.json | xargs) ${peaks[*]}"
 }
 

@@ -1,11 +1,11 @@
-/* threads COUNT: shares a fixed amount of work among threads. Each replaces blocks of mixed sizes at
- * random, builds and frees a list, and hands one block in 64 to whichever thread comes next. */
+/* threads COUNT: shares a fixed amount of work among threads. Each replaces blocks of mixed sizes
+ * at random, builds and frees a list, and hands one block in 64 to whichever thread comes next. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 1600, KEPT = 10000, LISTED = 5000, PASSED = 4096, MOST_THREADS = 64 };
+enum { ROUNDS = 960, KEPT = 10000, LISTED = 5000, PASSED = 4096, MOST_THREADS = 64 };
 
 static _Atomic(void *) passed[PASSED];
 static int rounds;

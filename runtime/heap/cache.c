@@ -150,8 +150,10 @@ static void make_room(struct bin *bin, size_t size_class)
         bin->overflows++;
         keep_newest(size_class, (size_t)(bin->empty - bin->full) / 2);
     } else {
+        /* A consumer of another thread's blocks must keep up with it, so it locks less often. */
+        bool own = slab_numbered(slab_number_at(*bin->top))->arena == thread.arena;
         keep_newest(size_class, 0);
-        bin->full = bin->empty - DRAINING_SLOTS;
+        bin->full = bin->empty - (own ? DRAINING_SLOTS : FEWEST_SLOTS);
     }
 }
 

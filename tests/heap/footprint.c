@@ -105,7 +105,7 @@ static void limit(void)
     rlim_t bytes = (rlim_t)status_kib("VmSize:") * 1024 + LOAD;
     CHECK(status_kib("VmSize:") < 12 * 1024L);
     CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) == 0);
-    static const size_t sizes[] = {64, MIB, 512, 16};
+    static const size_t sizes[] = {64, MIB, 512, 96};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         size_t had = SIZE_MAX;
         struct link *head = chain(sizes[i], &had);

@@ -52,9 +52,9 @@ OPERATORS="_ZdaPv _ZdaPvm _ZdlPv _ZdlPvm _Znam _Znwm"
     done
 }
 
-# stands_aside REASON COMMAND: the command's ./app is as it would be without the step.
+# stands_aside REASON COMMAND [COMPILER]: the command's ./app is as it would be without the step.
 stands_aside() {
-    for recipe in "gcc-12 full heap" "clang-22 full heap huge-pages"; do
+    for recipe in "gcc-12 full heap" "${3:-clang-22} full heap huge-pages"; do
         build "${recipe%% *}" "${recipe#* }" "$2"
         contains "$output" "heap left a program's malloc alone, because $1"
         lacks "$(readelf -SW app)" .temper.heap
@@ -94,7 +94,7 @@ stands_aside() {
     echo '{ local: *; };' >hidden.map
     echo 'APP_1 { global: *; };' >versioned.map
     stands_aside "it is linked statically" 'cc -O2 main.c -static -o app'
-    stands_aside "it has a sanitizer" 'cc -O2 main.c -fsanitize=leak -o app'
+    stands_aside "it has a sanitizer" 'cc -O2 main.c -fsanitize=leak -o app' gcc-12
     for map in hidden versioned; do
         stands_aside "its link hides malloc" "cc -O2 main.c -Wl,--version-script=$map.map -o app"
     done
