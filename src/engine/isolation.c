@@ -144,11 +144,15 @@ static void hide_from_git(const struct workspace *workspace)
 {
     const char *tree = workspace->paths.tree;
     const char *name = path_inside(workspace->paths.out, workspace->paths.project);
-    if (!name || !path_is_folder(path_join(tree, ".git/info")))
+    const char *data = workspace->project.git;
+    if (!name || !data || workspace->project.in_checkout)
         return;
     const char *git = text_format("%s/%s/.git", tree, name), *line = text_format("\n/%s\n", name);
-    if (!path_exists(git) &&
-        file_append(path_join(tree, ".git/info/exclude"), line, strlen(line)) &&
+    /* Only the view's own copy of the data may change. */
+    if (path_exists(git) ||
+        project_area_of(&workspace->project, data) == workspace->project.areas.count)
+        return;
+    if (file_append(path_join(data, "info/exclude"), line, strlen(line)) &&
         folder_make(path_join(git, "objects")) && folder_make(path_join(git, "refs")))
         file_write_text(path_join(git, "HEAD"), "ref: refs/heads/main\n");
 }

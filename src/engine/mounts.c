@@ -98,7 +98,13 @@ static bool attach(const struct mount *wanted, const struct held *held)
     const char *options =
         text_format("userxattr,volatile,lowerdir=%s,upperdir=%s,workdir=%s",
                     held_path(held->target), held_path(held->source), held_path(held->scratch));
-    return mount("temper", wanted->target, "overlay", 0, options) == 0;
+    if (mount("temper", wanted->target, "overlay", 0, options) != 0)
+        return false;
+    /* The kernel makes these without any rights, which would stop the user's "rm -r". */
+    for (const char *const *name = LIST("work", "work/incompat", "work/incompat/volatile"); *name;
+         name++)
+        fchmodat(held->scratch, *name, S_IRWXU, 0);
+    return true;
 }
 
 int mounts_make_view(const mount_list *mounts)

@@ -258,9 +258,12 @@ static void add_git_areas(struct scan *scan)
     const char *top = project->root;
     while (!holds(top, ".git") && !text_equal(top, "/"))
         top = path_folder(top);
-    if (path_is_file(path_join(top, ".git")))
-        follow_git_file(scan, path_join(top, ".git"));
-    project->in_checkout = top != project->root && holds(top, ".git");
+    project->git = holds(top, ".git") ? path_real(path_join(top, ".git")) : NULL;
+    if (project->git && path_is_file(project->git))
+        project->git =
+            follow_git_file(scan, project->git) ? scan->git.at[scan->git.count - 1] : NULL;
+    strings_extend(&scan->git, LIST(project->git));
+    project->in_checkout = project->git && top != project->root;
     add_unlisted(project, AREA_GIT, top);
     for (size_t i = 0; i < scan->git.count; i++)
         add_unlisted(project, AREA_GIT, scan->git.at[i]);

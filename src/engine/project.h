@@ -25,6 +25,7 @@ struct project {
     VEC(struct area) areas; /* the project first */
     /* Of the names, sizes, modes and times of the listed files, and of those that links lead to. */
     uint64_t fingerprint;
+    const char *git;           /* the folder of its git data, or NULL */
     bool in_checkout;          /* it is a folder of a larger git checkout */
     uint64_t bytes;            /* of the project's files */
     struct strings configured; /* names of its files of settings that hold its full path */
