@@ -5,12 +5,14 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <regex.h>
 #include <string.h>
 
 enum { MOST_NESTING = 6, MOST_GROUPS = 8 };
 
+#define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 #define VARIABLE "[a-z_][a-z0-9_]*"
 #define SECRET_NAME                                                                                \
     "(pass|password|passwd|passphrase|pwd|secret|token|key|auth|authorization|bearer|cookie|"      \
@@ -20,9 +22,8 @@ enum { MOST_NESTING = 6, MOST_GROUPS = 8 };
 
 /* The last group of each is the secret. */
 static const char *const patterns[] = {
-    "^" VARIABLE "[+:?]?=(.+)",
     "^--[a-z_-]*(env|arg|define)=" VARIABLE "=(.+)",
-    "^-.*" SECRET_NAME "=(.+)", /* --token=X, -DAPI_KEY=X */
+    "^(-.*|[a-z0-9_.]*)" SECRET_NAME "=(.+)", /* --token=X, -DAPI_KEY=X */
     "^-[a-z0-9_.-]*" SECRET_NAME "\n([^-;\n].*)",
     SECRET_NAME "=([^&;\n]+)",         /* in a query or a connection string */
     SECRET_NAME ": *(.+)",             /* a header, or CMake's -DKEY:STRING=X */
@@ -64,19 +65,20 @@ static struct words split(const struct words *from, bool typed)
         size_t origin = from->origins[i];
         if (*next == '\n' && !typed)
             closer = 0;
-        if (*next == '\\' && closer != '\'' && next[1]) {
-            if (from->text[++i] != '\n')
-                put(&words, from->text[i], from->origins[i]);
+        if (*next == '\\' && next[1] == '\n') {
+            i++;
+        } else if (*next == '\\' && closer != '\'' && next[1]) {
+            put(&words, next[1], from->origins[++i]);
         } else if (*next == closer) {
             closer = 0;
         } else if (closer) {
-            put(&words, *next == '\n' ? ' ' : *next, origin);
+            put(&words, *next == '\n' ? ';' : *next, origin);
         } else if (strchr("'\"`", *next)) {
             closer = *next;
         } else if (*next == '$' && next[1] == '(') {
             closer = ')';
             i++;
-        } else if (strchr(";&|()", *next)) {
+        } else if (strchr(";&|()", *next) || (*next == '\n' && typed)) {
             for (const char *byte = "\n;\n"; *byte; byte++)
                 put(&words, *byte, origin);
         } else {
@@ -86,6 +88,40 @@ static struct words split(const struct words *from, bool typed)
     return words;
 }
 
+static void mark(const struct words *words, size_t start, size_t end, bool *secret)
+{
+    for (size_t i = start; i < end; i++)
+        secret[words->origins[i]] = true;
+}
+
+/* Where the value starts if the word reads NAME=VALUE, or make's NAME+=VALUE; else 0. */
+static size_t value_offset(const char *word)
+{
+    size_t name = strspn(word, UPPER_CASE "abcdefghijklmnopqrstuvwxyz");
+    size_t equals = name + strspn(word + name, "+:?");
+    return name && word[equals] == '=' ? equals + 1 : 0;
+}
+
+/* An argument such as dd's if=FILE is no assignment. It is one before a command's name, after a
+ * command that takes variables, in capitals, and at the start of what may be a quoted command. */
+static void mark_assignments(const struct words *words, bool *secret)
+{
+    const char *const *starters = LIST(";", "!", "{", "if", "then", "else", "do", "time", "-[ce]");
+    const char *const *takers = LIST("env", "*/env", "export", "declare", "local", "readonly",
+                                     "sudo", "*make", "*configure");
+    bool at_start = true, takes_variables = false;
+    for (size_t at = 0, length; at < words->length; at += length + 1) {
+        length = strcspn(words->text + at, "\n");
+        const char *word = text_copy(words->text + at, length);
+        size_t value = value_offset(word);
+        bool in_capitals = strspn(word, UPPER_CASE "+:?") + 1 == value;
+        if (value && (at_start || takes_variables || in_capitals || strchr(word, ' ')))
+            mark(words, at + value, at + length, secret);
+        at_start = (at_start && value) || text_matches(word, starters);
+        takes_variables = (takes_variables && *word != ';') || text_matches(word, takers);
+    }
+}
+
 static void mark_matches(const struct words *words, const char *pattern, bool *secret)
 {
     regex_t regex;
@@ -93,8 +129,8 @@ static void mark_matches(const struct words *words, const char *pattern, bool *s
         abort();
     regmatch_t groups[MOST_GROUPS] = {{0, (regoff_t)words->length}};
     while (regexec(&regex, words->text, COUNT(groups), groups, REG_STARTEND) == 0) {
-        for (regoff_t i = groups[regex.re_nsub].rm_so; i < groups[regex.re_nsub].rm_eo; i++)
-            secret[words->origins[i]] = true;
+        const regmatch_t *last = &groups[regex.re_nsub];
+        mark(words, (size_t)last->rm_so, (size_t)last->rm_eo, secret);
         groups[0] = (regmatch_t){groups[0].rm_eo, (regoff_t)words->length};
     }
     regfree(&regex);
@@ -123,6 +159,7 @@ static bool *find_secrets(const char *command)
         words_free(&outer);
         if (settled)
             break;
+        mark_assignments(&words, secret);
         for (size_t i = 0; i < COUNT(patterns); i++)
             mark_matches(&words, patterns[i], secret);
     }

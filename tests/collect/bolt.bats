@@ -40,7 +40,9 @@ counts() {
     counts 0 31 1 execv 10 execv 20
     counts 0 111 1 failed-exec 10 failed-exec 100
     counts 7 1020 1000 fork 10 _exit
-    counts 143 4 4 churn
+    for step in churn spin spin spin spin; do
+        counts 143 4 4 "$step"
+    done
 }
 
 @test "BOLT: another user and chroot lose nothing" {

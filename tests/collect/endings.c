@@ -71,19 +71,32 @@ static void query(void)
                                          : "unknown");
 }
 
-/* Signals arrive while malloc's lock is held. */
-static void churn(void)
+static void expect_sigterm(void)
 {
-    pthread_t thread;
-    pthread_create(&thread, NULL, repeat, NULL);
     pid_t self = getpid();
     if (fork() == 0) {
         usleep(20000);
         kill(self, SIGTERM);
         _exit(0);
     }
+}
+
+/* Signals arrive while malloc's lock is held. */
+static void churn(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, repeat, NULL);
+    expect_sigterm();
     for (void *volatile block;; free(block))
         block = malloc(100000);
+}
+
+/* A signal arrives while an indirect call is being counted. */
+static void spin(void)
+{
+    expect_sigterm();
+    for (void *(*volatile function)(void *) = repeat;;)
+        function(NULL);
 }
 
 static void spawn(void)
@@ -122,6 +135,7 @@ int main(int argc, char **argv)
         STEP("hup", kill(getpid(), SIGHUP))
         STEP("kill", kill(getpid(), SIGKILL))
         STEP("churn", churn())
+        STEP("spin", spin())
         STEP("execv", execv(argv[0], step))
         STEP("execlp", execlp("echo", "echo", "one", "two", NULL))
         STEP("execle", execle("/bin/sh", "sh", "-c", "echo $A", NULL, (char *[]){"A=b", NULL}))

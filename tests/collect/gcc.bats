@@ -63,3 +63,14 @@ counts() {
     dump() { "${GCOV_DUMP:-gcov-dump}" -l "$1"/*targets.gcda | cut -d: -f2- | grep -v 'stamp\|checksum'; }
     diff <(dump counts) <(dump theirs)
 }
+
+# bats test_tags=slow
+@test "gcc: optimize keeps the counts of a worker that drops root, and warns of a killed one" {
+    unset GCOV_PREFIX GCOV_PREFIX_STRIP
+    mkdir project && cd project && cp "$SAMPLES/endings.c" .
+    temper optimize --compiler gcc --steps pgo --build 'cc -O2 -w endings.c -o app' \
+        --train './app kill-child umask nobody fork 4321 _exit; true' --bench true
+    contains "$(jq -r '.warnings[]' temper-out/report.json)" "the counts of 1 run were lost"
+    contains "$(gcov-dump -l temper-out/recipe/gcda/*)" " 8642 "
+    equals "$(find temper-out/recipe/gcda -type f ! -name '*.gcda')" ""
+}

@@ -15,6 +15,9 @@ static const char *const carriers[] = {
     "cd x&&A=\"%s\" ./app",
     "export A='%s'; ./app",
     "make -j8 LICENCE=%s all",
+    "true\na= b=%s ./app",
+    "/usr/bin/env -i low=%s ./app",
+    "./app KEYS=%s db_password=''",
     "A=$(%s) ./app",
     "docker run --env=A=%s app",
     "./app --token=%s in",
@@ -51,6 +54,7 @@ static void plain_commands_are_unchanged(void **state)
     const char *const *plain =
         LIST("", "./configure --prefix=/usr && make -j8", "cmake -B b -DCMAKE_BUILD_TYPE=Release",
              "wrk -d5s http://127.0.0.1:8080/small", "./app --passes=3 --author me \"it's\" \\",
+             "make; dd if=a of=b", "./app size=100 # <img src=x onerror='f(1)'>",
              "redis-cli ping; ls -a x", "./app --no-auth --fast | sort -k 2");
     for (; *plain; plain++)
         assert_string_equal(secrets_hide(*plain), *plain);
