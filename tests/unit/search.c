@@ -183,6 +183,9 @@ static void the_search_goes_on_until_one_is_the_same_program(void **state)
     world->different = "clang*";
     world->fails_check = "*full*";
     assert_string_equal(winner_of(world), "gcc-12 pgo");
+    world = world_with(EFFECTS({"*heap*", {1.2}}), EFFORT_QUICK, 1);
+    world->different = "clang*";
+    assert_string_equal(winner_of(world), "gcc-12 libc,pgo,full,heap,huge-pages");
     world = world_with(effects, EFFORT_NORMAL, 1);
     world->fails_check = "*-*";
     assert_string_equal(winner_of(world), "baseline");

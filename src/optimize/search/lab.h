@@ -68,6 +68,7 @@ struct lab {
     struct run_facts facts;
     double own_library_share; /* of the time, in the project's shared libraries */
     double started;
+    unsigned builds_in_vain; /* for plain recipes that were all ruled out; the effort spares them */
 
     candidate_list candidates; /* the baseline first */
     struct report report;

@@ -165,9 +165,12 @@ static bool choose_plain(struct lab *lab, const struct agenda *agenda, candidate
                                  {&lab->spares, LIST("pgo"), {0}}};
     size_t later_steps = agenda->quick.count + agenda->others.count;
     *leader = NULL;
-    for (size_t i = 0; !*leader && i < COUNT(tiers); i++)
+    unsigned at_first = lab->work->builds_with(lab, NULL);
+    for (size_t i = 0; !*leader && i < COUNT(tiers); i++) {
+        lab->builds_in_vain = lab->work->builds_with(lab, NULL) - at_first;
         if (!try_tier(lab, tiers[i], later_steps, plain) || !vet_fastest(lab, plain, NULL, leader))
             return false;
+    }
     return true;
 }
 

@@ -3,7 +3,7 @@
 unsigned trial_most_builds(const struct lab *lab)
 {
     static const unsigned most[] = {[EFFORT_QUICK] = 5, [EFFORT_NORMAL] = 20, [EFFORT_MAX] = 1000};
-    unsigned builds = most[lab->options->effort];
+    unsigned builds = most[lab->options->effort] + lab->builds_in_vain;
     for (size_t i = 0; i < lab->options->allowed.count; i++)
         builds += step_find(lab->options->allowed.at[i]) ? 3 : 0;
     return builds;
