@@ -101,7 +101,7 @@ static void *note_probe(size_t size)
 /* A version script can give the exports a version that the C library does not ask for. */
 static bool is_called_by_libc(void)
 {
-    char *(*volatile duplicate)(const char *) = strdup;
+    char *(*duplicate)(const char *) = dlsym(RTLD_NEXT, "strdup"); /* not the program's own */
     void *(*next_malloc)(size_t) = temper_heap.next.malloc;
     temper_heap.next.malloc = note_probe;
     temper_heap.next.free(duplicate(""));

@@ -33,9 +33,9 @@ OPERATORS="_ZdaPv _ZdaPvm _ZdlPv _ZdlPvm _Znam _Znwm"
     printf '#include <string>\nstd::string *kept = new std::string(99, 0);\n' >new.cpp
     gcc main.c -o plain
     for recipe in "gcc-12 heap" "gcc-12 full heap huge-pages" "clang-22 heap" "clang-22 full heap"; do
-        build "${recipe%% *}" "${recipe#* }" 'cc -O2 main.c -s -o app; cc -O2 main.c -no-pie -o fixed
+        build "${recipe%% *}" "${recipe#* }" 'cc -O2 main.c -s -o app; cc -O2 main.c -no-pie -fuse-ld=gold -o fixed
             c++ -O2 main.cpp new.cpp -o cxx; cc -O2 -shared -fPIC main.c -o libmain.so'
-        lacks "$output" "fell back"
+        lacks "$output" "left a program's"
         equals "$(./app) $(./fixed) $(./cxx)" "active active active"
         equals "$(exports app)" "$FAMILY"
         contains "$(exports cxx)" "$OPERATORS $FAMILY"
@@ -78,6 +78,13 @@ stands_aside() {
     gcc -shared -fPIC look.c -o liblook.so
     # shellcheck disable=SC2016
     stands_aside "liblook.so calls mallinfo2" 'cc -O2 main.c -L. -llook -Wl,-rpath,"$PWD" -o app'
+}
+
+@test "a program that mocks what the allocator calls keeps glibc's; other mocks do no harm" {
+    echo 'void __wrap_mmap(void) { __builtin_trap(); } void __wrap_strdup(void) { __builtin_trap(); }' >mock.c
+    build gcc-12 heap 'cc main.c mock.c -Wl,--wrap=mmap -o app; cc main.c mock.c -Wl,--wrap,strdup -o other'
+    contains "$output" "because it wraps mmap"
+    equals "$(./app) $(./other)" "aside active"
 }
 
 @test "a program that may load a library with RTLD_DEEPBIND keeps glibc's allocator" {

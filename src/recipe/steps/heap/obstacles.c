@@ -17,15 +17,30 @@ static const char *const operators[] = {"_Znwm",   "_Znam",   "_ZdlPv", "_ZdaPv"
                                         "_ZdlPvm", "_ZdaPvm", NULL};
 static const char ENTRY_SECTION[] = ".temper.heap";
 
-/* These read, tune or bypass glibc's allocator. A system-call filter may forbid madvise(). */
+/* These read, tune or bypass glibc's allocator, and a system-call filter may forbid madvise().
+ * mtrace() and mcheck() are no obstacle: they act only with a preloaded library, which the
+ * allocator stands aside for. */
 static const char *const telling_imports[] = {
-    "mallinfo",        "mallinfo2",      "mallopt",
-    "malloc_trim",     "malloc_stats",   "malloc_info",
-    "mtrace",          "mcheck*",        "mprobe",
-    "__malloc_hook",   "__free_hook",    "__realloc_hook",
-    "__memalign_hook", "__libc_malloc",  "__libc_free",
-    "__libc_calloc",   "__libc_realloc", "__libc_memalign",
-    "seccomp_load",    "dlmopen",        NULL,
+    "mallinfo",    "mallinfo2",       "mallopt",      "malloc_trim",     "malloc_stats",
+    "malloc_info", "__*alloc_hook",   "__free_hook",  "__memalign_hook", "__libc_*alloc",
+    "__libc_free", "__libc_memalign", "seccomp_load", "dlmopen",         NULL,
+};
+
+/* The allocator calls these. A project's stand-in for one might allocate, or count the calls. */
+static const char *const relied_on[] = {
+    "mmap",
+    "munmap",
+    "madvise",
+    "sbrk",
+    "getrandom",
+    "dlsym",
+    "dlvsym",
+    "dl_iterate_phdr",
+    "pthread_mutex_lock",
+    "pthread_mutex_unlock",
+    "pthread_key_create",
+    "pthread_setspecific",
+    NULL,
 };
 
 /* The names in a file's dynamic symbol table and dynamic section. */
@@ -112,6 +127,7 @@ static void judge_file(const struct dynamic_names *names, const char *subject, c
                        struct heap_obstacles *obstacles)
 {
     const char *own = first_match(&names->own, malloc_family);
+    own = own ? own : first_match(&names->own, relied_on);
     const char *called = first_match(&names->imported, telling_imports);
     if (own)
         obstacles->to_malloc = text_format("%s has its own %s", subject,
@@ -124,14 +140,14 @@ static void judge_file(const struct dynamic_names *names, const char *subject, c
         obstacles->to_new = text_format("%s has its own operator new or delete", subject);
 }
 
-/* The values of an option such as -L, whether joined to it or not. */
+/* The values of an option such as -L or --wrap, whether joined to it or not. */
 static struct strings values_of(const struct strings *words, const char *option)
 {
     struct strings values = {0};
     for (size_t i = 0; i < words->count; i++) {
         const char *value = text_after(words->at[i], option);
         if (value && (*value || i + 1 < words->count))
-            strings_add(&values, *value ? value : words->at[++i]);
+            strings_add(&values, *value ? value + (*value == '=') : words->at[++i]);
     }
     return values;
 }
@@ -188,6 +204,10 @@ static const char *obstacle_in_options(const struct hook_call *call, const struc
                     LIST("-fsanitize=*address*", "-fsanitize=*thread*", "-fsanitize=*leak*",
                          "-fsanitize=*memory*", "-fsanitize=*scudo*", "-fsanitize=*fuzzer*")))
         return "it has a sanitizer";
+    struct strings wrapped = values_of(words, "--wrap");
+    strings_extend(&wrapped, values_of(words, "-wrap").at);
+    if (first_match(&wrapped, relied_on))
+        return text_format("it wraps %s", first_match(&wrapped, relied_on));
     const char *option = first_match(
         words, LIST("-nostdlib", "-nodefaultlibs", "-nostartfiles", "-nolibc", "-m16", "-m32",
                     "-mx32", "-T*", "--script*", "-*specs=*musl*", "--sysroot*", "-lmcheck"));

@@ -71,8 +71,7 @@ static const char *huge_pages_detail(const struct heap_outcome *outcome)
     return text_format("%s, because %s", text ? "the code only" : "left alone", outcome->reason);
 }
 
-/* Returns whether the build linked a shared library. */
-static bool describe_links(const struct step_context *context, const char *gift,
+static void describe_links(const struct step_context *context, const char *gift,
                            const char *(*detail)(const struct heap_outcome *),
                            struct strings *lines)
 {
@@ -89,14 +88,11 @@ static bool describe_links(const struct step_context *context, const char *gift,
                                    programs == 1 ? "" : "s", gift));
     strings_extend(lines, details.at);
     vec_free(&outcomes);
-    return programs < details.count;
 }
 
 static void heap_describe(const struct step_context *context, struct strings *lines)
 {
-    if (describe_links(context, "the allocator", heap_detail, lines))
-        strings_add(lines, "another host of these libraries gains as much only if it is linked "
-                           "with heap too, or preloads temper's runtime/heap/preload.so");
+    describe_links(context, "the allocator", heap_detail, lines);
 }
 
 static void huge_pages_describe(const struct step_context *context, struct strings *lines)
