@@ -3,6 +3,7 @@
 #include "base/elf.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "toolchain/launch/inputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -140,14 +141,14 @@ static void judge_file(const struct dynamic_names *names, const char *subject, c
         obstacles->to_new = text_format("%s has its own operator new or delete", subject);
 }
 
-/* The values of an option such as -L or --wrap, whether joined to it or not. */
+/* The values of an option such as -L, whether joined to it or not. */
 static struct strings values_of(const struct strings *words, const char *option)
 {
     struct strings values = {0};
     for (size_t i = 0; i < words->count; i++) {
         const char *value = text_after(words->at[i], option);
         if (value && (*value || i + 1 < words->count))
-            strings_add(&values, *value ? value + (*value == '=') : words->at[++i]);
+            strings_add(&values, *value ? value : words->at[++i]);
     }
     return values;
 }
@@ -182,7 +183,7 @@ static struct strings named_libraries(const struct strings *words, const struct 
 }
 
 /* The link's words, with those that -Wl passes on set free. */
-static struct strings link_words(const struct hook_call *call)
+static struct strings all_words(const struct hook_call *call)
 {
     struct strings given = {0}, words = {0};
     strings_extend(&given, call->cmdline->words.at);
@@ -204,8 +205,8 @@ static const char *obstacle_in_options(const struct hook_call *call, const struc
                     LIST("-fsanitize=*address*", "-fsanitize=*thread*", "-fsanitize=*leak*",
                          "-fsanitize=*memory*", "-fsanitize=*scudo*", "-fsanitize=*fuzzer*")))
         return "it has a sanitizer";
-    struct strings wrapped = values_of(words, "--wrap");
-    strings_extend(&wrapped, values_of(words, "-wrap").at);
+    link_words for_linker = link_words_of(call->cmdline);
+    struct strings wrapped = link_wrapped(&for_linker);
     if (first_match(&wrapped, relied_on))
         return text_format("it wraps %s", first_match(&wrapped, relied_on));
     const char *option = first_match(
@@ -216,7 +217,7 @@ static const char *obstacle_in_options(const struct hook_call *call, const struc
 
 struct heap_obstacles heap_obstacles_before(const struct hook_call *call)
 {
-    struct strings words = link_words(call);
+    struct strings words = all_words(call);
     struct heap_obstacles obstacles = {.to_malloc = obstacle_in_options(call, &words)};
     if (obstacles.to_malloc)
         return obstacles;
