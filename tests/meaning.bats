@@ -152,6 +152,14 @@ END
     agree 1 ./app
 }
 
+@test "a library that only another library uses is still loaded" {
+    echo 'double cbrt(double); volatile double x = 27; int probe(void) { return cbrt(x) + 0.5; }' >probe.c
+    both clang-22 thin 'gcc -O2 -fPIC -shared probe.c -o libprobe.so; gcc -O2 main.c seven.c -L. -lprobe -lm -lresolv -o app'
+    agree 3 'LD_LIBRARY_PATH=. ./app'
+    agree 3 'readelf -d app | grep -c NEEDED'
+    was_joined
+}
+
 @test "archives hold plain machine code from the start, and still take part in LTO" {
     echo 'int probe(void) { return 1; }' >probe.c
     while read -r compiler kind library; do

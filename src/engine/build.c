@@ -62,8 +62,7 @@ static bool share_repository(const struct workspace *workspace, struct stage *st
 {
     if (!workspace->repo || !plugin_check(&stage->compiler))
         return true;
-    plugin_load(&stage->compile); /* Keys tell which plugins were loaded. */
-    return repo_prepare(workspace->repo, &stage->compile);
+    return repo_add_to_stage(workspace->repo, stage);
 }
 
 static double seconds_saved(const struct workspace *workspace)
@@ -119,8 +118,8 @@ static bool run_command(struct attempt *attempt, struct failure *failure)
     if (trace)
         trace_attach(trace, process);
     engine->builds_made++;
-    bool built = staged ? intercept_build(workspace->bin, &stage, process, &build->journal)
-                        : process_run(process);
+    bool built =
+        staged ? intercept_build(workspace->bin, process, &build->journal) : process_run(process);
     if (!phase_trace_end(engine, trace, "build", built, &attempt->seen))
         *failure = engine_failure(engine, FAILURE_COMMAND, NULL);
     else if (process->status)

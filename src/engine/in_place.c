@@ -171,7 +171,7 @@ static bool run_stage(struct job *job, struct process *build)
     if (!set_up_stage(job) || !built_begin(&job->built, &job->context))
         return false;
     struct timespec started = file_clock();
-    bool succeeded = intercept_build(job->bin, &job->stage, build, &journal);
+    bool succeeded = intercept_build(job->bin, build, &journal);
     if (!built_end(&job->built, &journal, succeeded) || !succeeded)
         return false;
     if (job->options->allow_empty && !journal.compiled && !journal.fallen_back)

@@ -56,6 +56,7 @@ const char *built_objects_hash(const struct stage *stage, const struct step_cont
     fields_add(&inputs, stage->compiler.cc, LIST(stage->compiler.version));
     fields_add(&inputs, "defaults", stage->defaults.at);
     fields_add(&inputs, "compile", stage->compile.at);
+    fields_add(&inputs, "plugin", stage->plugin.at);
     fields_add(&inputs, "llvm", stage->llvm.at);
     fields_add(&inputs, text_format("%d %d %d", stage->lto, stage->slim, stage->binding), NULL);
     fields_add(&inputs, "dropped", stage->dropped.at);

@@ -11,6 +11,7 @@ struct hook_call {
     const struct cmdline *cmdline;
     const char *value;       /* as given to stage_add_hook() */
     const char *folder;      /* of the launcher's links, for the journal */
+    bool cxx;                /* a C++ driver was typed */
     const char *linked;      /* after a link: the program or shared library that it made */
     struct buffer *messages; /* after a link: what goes to the build's stderr */
 };

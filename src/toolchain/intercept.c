@@ -48,6 +48,10 @@ bool intercept_install(const char *folder, struct stage *stage)
     struct strings names = compiler_names();
     for (size_t i = 0; i < stage->tools.count; i += 2)
         strings_add(&names, stage->tools.at[i]);
+    for (const char *const *wrapper = LIST("distcc", "sccache"); *wrapper; wrapper++)
+        if (path_find_program(*wrapper))
+            strings_add(&names, *wrapper);
+    stage->distcc_hosts = getenv("DISTCC_HOSTS");
     if (stage->runtime.count)
         strings_extend(&names, linker_names().at); /* for other languages' drivers */
     for (size_t i = 0; i < names.count; i++)
@@ -60,9 +64,12 @@ struct strings intercept_environment(const char *folder)
 {
     const char *search = getenv("PATH");
     struct strings env = {0};
-    /* A compiler cache in front of the links cannot see the stage, so it would mix stages up. */
-    strings_extend(&env, LIST(text_format("PATH=%s:%s", folder, search ? search : "/usr/bin:/bin"),
-                              "CCACHE_DISABLE=1", "SCCACHE_RECACHE=1"));
+    /* A compiler cache in front of the links cannot see the stage, so it would mix stages up.
+     * A build farm there would pass them by. */
+    strings_extend(&env,
+                   LIST(text_format("PATH=%s:%s", folder, search ? search : "/usr/bin:/bin"),
+                        "CCACHE_DISABLE=1", "SCCACHE_RECACHE=1", "ICECC=no",
+                        text_format("DISTCC_HOSTS=localhost/%ld", sysconf(_SC_NPROCESSORS_ONLN))));
     for (size_t i = 0; i < COUNT(compiler_variables); i++) {
         struct strings words = variable_words(compiler_variables[i]);
         const char **path = compiler_path_in(&words);
@@ -75,10 +82,8 @@ struct strings intercept_environment(const char *folder)
     return env;
 }
 
-bool intercept_build(const char *folder, const struct stage *stage, struct process *build,
-                     struct journal *journal)
+bool intercept_build(const char *folder, struct process *build, struct journal *journal)
 {
-    (void)stage;
     struct strings env = intercept_environment(folder);
     /* Programs that the build itself runs are no training. gcc's complain if they cannot write
      * their counts, and Tcl's exec takes any complaint for a failure. */
@@ -102,8 +107,12 @@ bool intercept_compiled_any(const struct journal *journal)
         return fail("every source had to be compiled as typed: %s",
                     journal->fallbacks.at[0].reason);
     fail("the build compiled no C or C++ source through temper");
-    return fail_hint("start from a clean tree, and let the command configure the project too: a "
-                     "compiler that is named by its full path cannot be redirected");
+    if (journal->links.count || journal->fallbacks.count)
+        return fail_hint("it only linked: either its objects were up to date, or its code is in "
+                         "another language, which temper does not optimise");
+    return fail_hint(
+        "if it has such sources, start from a clean tree and let the command configure "
+        "the project too, so that it finds its compiler on PATH");
 }
 
 void mark_outdated(const char *path)

@@ -16,8 +16,7 @@ struct strings intercept_environment(const char *folder);
 /* Runs the build, with the environment above added to its own, and reads its journal. A tree
  * that built is then made fit for use without temper. On a failed build, `build->status` is not 0.
  */
-bool intercept_build(const char *folder, const struct stage *stage, struct process *build,
-                     struct journal *journal);
+bool intercept_build(const char *folder, struct process *build, struct journal *journal);
 
 /* Fails, saying why, unless the build compiled something with the stage's flags. */
 bool intercept_compiled_any(const struct journal *journal);

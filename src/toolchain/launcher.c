@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "repo/layout.h"
 #include "toolchain/journal.h"
 #include "toolchain/launch/launch.h"
+#include "toolchain/rewrite.h"
 
 #include <errno.h>
 #include <string.h>
@@ -113,10 +113,26 @@ static int run_compiler(struct launch *launch, const char *const *arguments)
         journal_fallback(launch->folder, cmdline->sources.count, obstacle);
         return run_instead(launch->typed, arguments);
     }
-    if (launch->stage.repository)
-        setenv(REPO_VARIABLE, launch->stage.repository, 1);
+    stage_set_environment(&launch->stage);
     struct attempt result = carry_out(launch);
     return conclude(&result);
+}
+
+/* For "distcc gcc ...". A wrapper in front of the launcher would not see the stage, so the two
+ * change places. sccache is left out: its server may see other files than the build does. */
+static int run_wrapped_compiler(struct launch *launch, const char *const *words)
+{
+    if (text_equal(launch->name, "distcc")) {
+        launch->distcc = launch->typed;
+        if (launch->stage.distcc_hosts)
+            setenv("DISTCC_HOSTS", launch->stage.distcc_hosts, 1);
+        else
+            unsetenv("DISTCC_HOSTS");
+    }
+    const char *program = strchr(words[0], '/') ? path_find_program(words[0]) : NULL;
+    launch->name = path_name(words[0]);
+    launch->typed = program ? program : typed_program(&launch->stage, launch->name);
+    return run_compiler(launch, words + 1);
 }
 
 int launcher_run(const char *const *argv)
@@ -130,6 +146,9 @@ int launcher_run(const char *const *argv)
     launch.typed = typed_program(staged ? &launch.stage : &(struct stage){0}, launch.name);
     if (staged && is_compiler_name(launch.name))
         return run_compiler(&launch, argv + 1);
+    if (staged && text_matches(launch.name, LIST("distcc", "sccache")) && argv[1] &&
+        is_compiler_name(path_name(argv[1])))
+        return run_wrapped_compiler(&launch, argv + 1);
     if (staged && launch.stage.runtime.count && is_linker_name(launch.name))
         return run_instead(launch.typed, linker_arguments(&launch, argv + 1).at);
     return run_instead(launch.typed, argv + 1);

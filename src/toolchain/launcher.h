@@ -1,9 +1,6 @@
 /* What runs behind a link that is named like a compiler or an archiver. */
 #pragma once
 
-/* Set to a number, this permutes the objects of each link. */
-#define LINK_ORDER_VARIABLE "TEMPER_LINK_ORDER"
-
 /* Set for whatever the launcher runs. A compiler's own path may lead back to the launcher, and this
  * tells it to be itself. */
 #define LAUNCHED_VARIABLE "TEMPER_LAUNCHED"

@@ -1,7 +1,5 @@
 #include "toolchain/object.h"
 
-#include "base/text.h"
-
 #include <stddef.h>
 #include <string.h>
 
@@ -98,6 +96,20 @@ bool object_refers_to(const struct object *object, const struct object_symbol *s
         }
     }
     return false;
+}
+
+struct strings object_dynamic_texts(const struct object *object, int64_t tag)
+{
+    Elf64_Shdr table = object_section(object, object_find_section(object, LIST(".dynamic")));
+    Elf64_Shdr names = object_section(object, table.sh_link);
+    struct strings texts = {0};
+    Elf64_Dyn entry;
+    for (size_t i = 0; i < table.sh_size / sizeof entry; i++) {
+        memcpy(&entry, object->bytes + table.sh_offset + i * sizeof entry, sizeof entry);
+        if (entry.d_tag == tag)
+            strings_add(&texts, text_at(object, &names, entry.d_un.d_val));
+    }
+    return texts;
 }
 
 /* The section's header stays as an inactive one, so no index changes. */

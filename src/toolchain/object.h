@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <elf.h>
 
@@ -34,6 +35,9 @@ typedef VEC(struct object_symbol) object_symbols;
 object_symbols object_globals(const struct object *object);
 /* Whether any relocation is against this symbol. */
 bool object_refers_to(const struct object *object, const struct object_symbol *symbol);
+
+/* The texts of a linked file's dynamic entries with this tag, such as DT_NEEDED. */
+struct strings object_dynamic_texts(const struct object *object, int64_t tag);
 
 /* Appends a copy of the object without a section that nothing refers to. */
 void object_copy_without(const struct object *object, size_t index, struct buffer *copy);

@@ -3,11 +3,10 @@
 
 #include "toolchain/stage.h"
 
-/* For a compile by the clang that the plugins were built for. Creates the repository, adds the
- * plugin to `flags`, and names the folder in this process's environment, which keeps it out of
- * recorded command lines. On failure the compile can go on without. */
-bool repo_prepare(const char *folder, struct strings *flags);
-/* The same for a stage. Only the launcher's children then see the folder's name. */
+#define REPO_PLUGIN "plugin/repo/temper-repo.so" /* a path_resource() */
+
+/* For a stage of the clang that the plugins were built for. Creates the repository. On failure the
+ * build can go on without. */
 bool repo_add_to_stage(const char *folder, struct stage *stage);
 
 /* Counts a compile by any other compiler, if the repository exists. */

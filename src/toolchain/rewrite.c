@@ -2,7 +2,10 @@
 
 #include "base/buffer.h"
 #include "base/path.h"
+#include "repo/layout.h"
 #include "toolchain/meaning/options.h"
+#include "toolchain/plugin/plugin.h"
+#include "toolchain/repository.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -112,16 +115,37 @@ static bool uses_lto(const struct stage *stage, unsigned options)
     return stage->lto && !(options & (REWRITE_NO_LTO | REWRITE_PLAIN_LINKER));
 }
 
+struct strings stage_compile_flags(const struct stage *stage)
+{
+    struct strings flags = {0};
+    strings_extend(&flags, stage->compile.at);
+    for (size_t i = 0; i < stage->llvm.count; i++)
+        strings_extend(&flags, LIST("-mllvm", stage->llvm.at[i]));
+    for (size_t i = 0; i + 1 < stage->plugin.count; i += 2)
+        plugin_add(&flags, stage->plugin.at[i], stage->plugin.at[i + 1]);
+    if (stage->repository)
+        strings_add(&flags, text_format("-fpass-plugin=%s", path_resource(REPO_PLUGIN)));
+    return flags;
+}
+
+void stage_set_environment(const struct stage *stage)
+{
+    if (stage->repository)
+        setenv(REPO_VARIABLE, stage->repository, 1);
+}
+
 static void add_compile_flags(const struct stage *stage, const struct cmdline *cmdline,
                               unsigned options, struct strings *arguments)
 {
     /* A file that its project builds with -O0 stays so. */
     bool unoptimized = cmdline->optimization && text_equal(cmdline->optimization, "0");
-    for (size_t i = 0; i < stage->compile.count; i++)
-        if (!(unoptimized && text_starts(stage->compile.at[i], "-O")))
-            strings_add(arguments, stage->compile.at[i]);
-    for (size_t i = 0; i < stage->llvm.count; i++)
-        strings_extend(arguments, LIST("-mllvm", stage->llvm.at[i]));
+    /* The repository's keys tell which plugins were loaded, so all stages load the same. */
+    if (stage->repository && !stage->plugin.count)
+        plugin_load(arguments);
+    struct strings flags = stage_compile_flags(stage);
+    for (size_t i = 0; i < flags.count; i++)
+        if (!(unoptimized && text_starts(flags.at[i], "-O")))
+            strings_add(arguments, flags.at[i]);
     if (uses_lto(stage, options))
         strings_extend(arguments, LIST(dialect_of(stage->compiler.kind)->lto[stage->lto],
                                        options & REWRITE_FAT ? "-ffat-lto-objects" : NULL));

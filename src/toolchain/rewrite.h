@@ -25,5 +25,11 @@ struct strings rewrite_for_source(const struct stage *stage, const struct cmdlin
  * does not make it. */
 struct strings rewrite_runtime(const struct stage *stage, bool shared, bool is_static);
 
+/* What the stage adds to each compile, apart from its defaults and LTO. */
+struct strings stage_compile_flags(const struct stage *stage);
+/* For the process that is about to run the compiler. The repository's folder goes there, which
+ * keeps it out of recorded command lines. */
+void stage_set_environment(const struct stage *stage);
+
 /* The stage's flags, for people: a line for compiles and one for links. */
 struct strings stage_describe(const struct stage *stage);

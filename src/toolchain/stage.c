@@ -18,13 +18,13 @@ static const struct member {
     {
         MEMBER(compiler.name), MEMBER(compiler.version), MEMBER(compiler.cc), MEMBER(compiler.cxx),
         MEMBER(root),          MEMBER(parsed),           MEMBER(lto_cache),   MEMBER(lld),
-        MEMBER(repository),
+        MEMBER(distcc_hosts),  MEMBER(repository),
 },
   lists[] = {
       MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),
       MEMBER(link_static), MEMBER(link_library), MEMBER(linker), MEMBER(dropped),
       MEMBER(tools),       MEMBER(census),       MEMBER(hooks),  MEMBER(llvm),
-      MEMBER(runtime),
+      MEMBER(plugin),      MEMBER(runtime),
 };
 
 static void *member_of(const struct stage *stage, const struct member *member)

@@ -18,8 +18,10 @@ struct stage {
     const char *lto_cache; /* a folder for ThinLTO, or NULL */
     const char *lld;       /* the linker in place of the typed one, or NULL */
     enum stage_binding binding;
-    struct strings llvm;    /* options for the optimiser, in compiles and in LTO links */
-    const char *repository; /* the folder of the program repository, or NULL */
+    struct strings llvm;      /* options for the optimiser, in compiles and in LTO links */
+    struct strings plugin;    /* pairs: an option of temper's pass plugin, and its value */
+    const char *distcc_hosts; /* as the user had them, or NULL */
+    const char *repository;   /* the folder of the program repository, or NULL */
     /* In a build that counts: the linker's arguments for the compiler's profile runtime. A link
      * that the stage's compiler does not make gets them, and the inputs among the flags below. */
     struct strings runtime;

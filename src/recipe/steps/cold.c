@@ -6,7 +6,7 @@
 static bool flags(const struct step_context *context, struct stage *stage)
 {
     if (!gathers_profile(context))
-        plugin_add_cold(&stage->compile, context->argument, context->profile);
+        plugin_set_cold(stage, context->argument, context->profile);
     return true;
 }
 

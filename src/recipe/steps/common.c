@@ -1,4 +1,5 @@
 /* What several steps need: checks of the machine, and clang's counters. */
+#include "base/packages.h"
 #include "base/path.h"
 #include "profile/read.h"
 #include "profile/write.h"
@@ -17,14 +18,14 @@ bool require_clang(const struct compiler *compiler, int oldest)
 bool require_tool(const struct compiler *compiler, const char *tool, const char *package)
 {
     return compiler_tool(compiler, tool) ||
-           fail("%s is not installed (package %s-%d)", tool, package, compiler->major);
+           fail("%s is not installed (package %s)", tool, package_name(package, compiler->major));
 }
 
 bool require_profile_runtime(const struct compiler *compiler)
 {
     return (compiler_profile_runtime(compiler) ||
-            fail("the profile runtime is not installed (package libclang-rt-%d-dev)",
-                 compiler->major)) &&
+            fail("the profile runtime is not installed (package %s)",
+                 package_name("libclang-rt-dev", compiler->major))) &&
            require_tool(compiler, "ld.lld", "lld");
 }
 

@@ -1,4 +1,5 @@
 /* The steps that change where or how a program can run. Each is tried only under --allow. */
+#include "base/packages.h"
 #include "recipe/step.h"
 
 static bool native_flags(const struct step_context *context, struct stage *stage)
@@ -40,7 +41,7 @@ static bool static_flags(const struct step_context *context, struct stage *stage
 static bool allocator_available(const struct compiler *compiler)
 {
     return compiler_library(compiler, "libmimalloc.so") ||
-           fail("mimalloc is not installed (package libmimalloc-dev)");
+           fail("mimalloc is not installed (package %s)", package_name("libmimalloc-dev", 0));
 }
 
 static bool allocator_flags(const struct step_context *context, struct stage *stage)

@@ -5,6 +5,6 @@
 
 void survey_with_plugin(const struct step_context *context, struct stage *stage)
 {
-    plugin_add(&stage->compile, "survey", context->survey);
+    plugin_set(stage, "survey", context->survey);
     stage_add_hook(stage, &lipo_hook, "");
 }

@@ -108,13 +108,30 @@ struct attempt attempt_parsed(const struct launch *launch, const struct strings 
     return result;
 }
 
+/* distcc keeps a command with -fprofile-use here, since gcc would go on without a profile that a
+ * host lacks. clang fails instead, and distcc then compiles here, so clang gets its other spelling.
+ */
+static struct attempt attempt_on_farm(const struct launch *launch, const struct strings *command)
+{
+    struct strings wrapped = {0};
+    strings_add(&wrapped, launch->distcc);
+    for (size_t i = 0; i < command->count; i++) {
+        const char *profile = text_after(command->at[i], "-fprofile-use=");
+        strings_add(&wrapped, profile && launch->stage.compiler.kind == COMPILER_CLANG
+                                  ? text_format("-fprofile-instr-use=%s", profile)
+                                  : command->at[i]);
+    }
+    return attempt(&wrapped);
+}
+
 static struct attempt attempt_staged(const struct compile *compile, unsigned options)
 {
     const struct launch *launch = compile->launch;
     struct strings command = staged_command(launch, &launch->cmdline, options);
     for (size_t i = 0; i < compile->pins.count; i++)
         strings_extend(&command, LIST("-mllvm", pin_option(compile->pins.at[i])));
-    struct attempt result = attempt_parsed(launch, &command);
+    struct attempt result =
+        launch->distcc ? attempt_on_farm(launch, &command) : attempt_parsed(launch, &command);
     result.options = options;
     return result;
 }
@@ -305,6 +322,8 @@ struct attempt launch_compile(struct launch *launch)
     struct compile compile = {launch, typed_command(launch, cmdline), .object = NULL};
     if (cmdline->sources.count && cmdline->action == ACTION_COMPILE)
         compile.object = cmdline_object(cmdline, cmdline->sources.at[0]);
+    if (launch->distcc) /* The repository is this machine's. */
+        launch->stage.repository = NULL;
     const char *obstacle = prepare(&compile);
     if (obstacle)
         return compile_as_typed(&compile, obstacle);

@@ -55,19 +55,22 @@ struct strings link_wrapped(const link_words *words)
     return names;
 }
 
-/* NULL if the linker will take a shared library, or look in its own folders. */
-static const char *find_archive(const struct strings *folders, const char *name, bool only_static)
+static const char *find_library(const struct strings *folders, const char *name, bool only_static)
 {
+    const char *archive = name[0] == ':' ? name + 1 : text_format("lib%s.a", name);
     for (size_t i = 0; i < folders->count; i++) {
-        const char *stem = text_format("%s/lib%s", folders->at[i], name);
-        const char *path =
-            name[0] == ':' ? path_join(folders->at[i], name + 1) : text_format("%s.a", stem);
-        if (name[0] != ':' && !only_static && path_exists(text_format("%s.so", stem)))
-            return NULL;
-        if (path_exists(path))
-            return path;
+        const char *shared = text_format("%s/lib%s.so", folders->at[i], name);
+        if (!only_static && path_exists(shared))
+            return shared;
+        if (path_exists(path_join(folders->at[i], archive)))
+            return path_join(folders->at[i], archive);
     }
     return NULL;
+}
+
+static bool is_shared_library(const char *path)
+{
+    return text_matches(path_name(path), LIST("*.so", "*.so.[0-9]*"));
 }
 
 static void add_object(struct link_inputs *inputs, const uint8_t *bytes, size_t size, size_t member)
@@ -99,33 +102,45 @@ static void allow_many_files(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-void link_inputs_read(const struct cmdline *cmdline, struct link_inputs *inputs)
+/* `states` is a stack of bits, for --push-state. The lowest is set where -l finds only archives. */
+static uint64_t follow_static_state(uint64_t states, const char *word)
+{
+    if (text_matches(word, LIST("-Bstatic", "-static", "--static", "-dn", "-non_shared")))
+        return states | 1;
+    if (text_matches(word, LIST("-Bdynamic", "-dy", "-call_shared")))
+        return states & ~(uint64_t)1;
+    if (text_ends(word, "-push-state"))
+        return states << 1 | (states & 1);
+    return text_ends(word, "-pop-state") ? states >> 1 : states;
+}
+
+void link_inputs_read(const struct cmdline *cmdline, const struct strings *system,
+                      struct link_inputs *inputs)
 {
     *inputs = (struct link_inputs){.words = link_words_of(cmdline)};
     const link_words *words = &inputs->words;
-    struct strings folders = {0};
+    struct strings folders = {0}, system_folders = {0};
     for (size_t i = 0; i < words->count; i++)
         strings_extend(&folders, LIST(take_value(words, &i, "-L", "-L")));
+    for (size_t i = 0; i < system->count; i++)
+        strings_extend(&system_folders, LIST(text_after(system->at[i], "-L")));
     allow_many_files();
-    uint64_t only_static = cmdline->static_link; /* a stack of bits, for --push-state */
+    uint64_t states = cmdline->static_link;
     for (size_t i = 0; i < words->count; i++) {
         size_t first = i;
-        const char *word = words->at[i].text, *library = take_value(words, &i, "-l", "-l");
-        const char *path = library          ? find_archive(&folders, library, only_static & 1)
-                           : word[0] != '-' ? word
-                                            : NULL;
-        if (path)
-            add_file(inputs, path, first, i + 1 - first);
-        else if (text_matches(word, LIST("-Bstatic", "-static", "--static", "-dn", "-non_shared")))
-            only_static |= 1;
-        else if (text_matches(word, LIST("-Bdynamic", "-dy", "-call_shared")))
-            only_static &= ~(uint64_t)1;
-        else if (text_ends(word, "-push-state"))
-            only_static = only_static << 1 | (only_static & 1);
-        else if (text_ends(word, "-pop-state"))
-            only_static >>= 1;
-        else if (text_matches(word, LIST("-o", "-R", "--just-symbols", "-Map")))
-            i++;
+        const char *word = words->at[i].text, *name = take_value(words, &i, "-l", "-l");
+        const char *own = name             ? find_library(&folders, name, states & 1)
+                          : word[0] != '-' ? word
+                                           : NULL;
+        const char *path = name && !own ? find_library(&system_folders, name, states & 1) : own;
+        if (path && is_shared_library(path))
+            vec_push(&inputs->libraries,
+                     (struct link_library){path, name ? text_format("-l%s", name) : path});
+        else if (own)
+            add_file(inputs, own, first, i + 1 - first);
+        states = follow_static_state(states, word);
+        i += text_matches(word,
+                          LIST("-o", "-R", "--just-symbols", "-Map", "-h", "-soname", "--soname"));
     }
 }
 
@@ -204,4 +219,15 @@ bool link_inputs_replace(const struct link_inputs *inputs, const struct cmdline 
     }
     *replaced = cmdline_parse(driver_words(cmdline, &inputs->words, texts).at);
     return true;
+}
+
+bool link_inputs_as_typed(struct link_inputs *inputs, const struct cmdline *cmdline,
+                          const char *folder, struct cmdline *replaced)
+{
+    for (size_t i = 0; i < inputs->objects.count; i++) {
+        struct link_object *object = &inputs->objects.at[i];
+        struct twins twins = twins_of(folder, object->bytes, object->size);
+        object->replacement = twin_as_typed(&twins);
+    }
+    return link_inputs_replace(inputs, cmdline, folder, replaced);
 }

@@ -1,5 +1,5 @@
 /* The objects that a link may take in, alone or from archives, and the same link with other objects
- * in their places. Libraries in the linker's own folders are not looked at. */
+ * in their places. */
 #pragma once
 
 #include "toolchain/archive.h"
@@ -35,15 +35,26 @@ struct link_file {
     archive_members members;
 };
 
+struct link_library {
+    const char *path; /* of a shared library, or of a script that stands for one */
+    const char *word; /* that names it to the driver */
+};
+
 /* Lives until exit. */
 struct link_inputs {
     link_words words;
     VEC(struct link_file) files;
     VEC(struct link_object) objects;
+    VEC(struct link_library) libraries;
 };
 
-void link_inputs_read(const struct cmdline *cmdline, struct link_inputs *inputs);
+/* `system` is a linker's command, for the folders that it adds. No archive is read from those. */
+void link_inputs_read(const struct cmdline *cmdline, const struct strings *system,
+                      struct link_inputs *inputs);
 
 /* The command with each object's replacement. Copies of archives go among the twins of `folder`. */
 bool link_inputs_replace(const struct link_inputs *inputs, const struct cmdline *cmdline,
                          const char *folder, struct cmdline *replaced);
+/* The same, with each object that the launcher has made compiled again as typed. */
+bool link_inputs_as_typed(struct link_inputs *inputs, const struct cmdline *cmdline,
+                          const char *folder, struct cmdline *replaced);

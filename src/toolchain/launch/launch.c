@@ -58,7 +58,7 @@ struct strings staged_command(const struct launch *launch, const struct cmdline 
     strings_extend(&command, rewrite_arguments(&launch->stage, cmdline, options).at);
     /* LLVM takes each % in the path of an output for a random character of its temporary name. */
     const char *inside = cmdline->output && strchr(cmdline->output, '%')
-                             ? path_inside(cmdline->output, path_absolute("."))
+                             ? path_inside(cmdline->output, path_folder(path_absolute(".")))
                              : NULL;
     for (size_t i = 0; inside && i < command.count; i++)
         if (command.at[i] == cmdline->output)
@@ -140,7 +140,8 @@ struct translation launch_translation(const struct launch *launch)
 
 struct hook_call launch_hook_call(struct launch *launch)
 {
-    return (struct hook_call){&launch->stage, &launch->cmdline, .folder = launch->folder};
+    return (struct hook_call){&launch->stage, &launch->cmdline, .folder = launch->folder,
+                              .cxx = is_cxx_name(launch->name)};
 }
 
 bool launch_wants_unique(const struct launch *launch)

@@ -8,6 +8,7 @@
 struct launch {
     const char *name, *folder; /* of the link */
     const char *typed;         /* the program that the link stands for */
+    const char *distcc;        /* if the build put it before the compiler, else NULL */
     struct stage stage;        /* this command's own copy */
     struct cmdline cmdline;
     struct habits typed_habits, staged_habits;
@@ -56,4 +57,4 @@ struct attempt launch_apart(const struct launch *launch);
 bool link_takes_bitcode(const struct cmdline *cmdline);
 
 /* The arguments for a linker that the build, or another language's driver, runs itself. */
-struct strings linker_arguments(struct launch *launch, const char *const *arguments);
+struct strings linker_arguments(const struct launch *launch, const char *const *arguments);

@@ -69,19 +69,6 @@ static void choose_lto_twins(struct link *link)
     map_free(&taken);
 }
 
-/* Returns whether there are any. */
-static bool choose_typed_twins(struct link *link)
-{
-    bool any = false;
-    for (size_t i = 0; i < link->inputs.objects.count; i++) {
-        struct link_object *object = &link->inputs.objects.at[i];
-        struct twins twins = twins_for(link, object);
-        object->replacement = twin_as_typed(&twins);
-        any |= object->replacement != NULL;
-    }
-    return any;
-}
-
 static bool mark_unique(const struct link *link)
 {
     if (!launch_wants_unique(link->launch) || !link->launch->stage.lto ||
@@ -137,12 +124,24 @@ static struct attempt link_staged(const struct link *link, const struct cmdline 
     return result;
 }
 
+/* What GNU ld works out from the inputs. */
+static void tell_lld(const struct link *link)
+{
+    struct strings *flags = &link->launch->stage.linker;
+    if (link_needs_executable_stack(&link->inputs))
+        strings_add(flags, "-Wl,-z,execstack");
+    struct strings libraries = libraries_needed_indirectly(&link->inputs);
+    for (size_t i = 0; i < libraries.count; i++)
+        strings_extend(flags,
+                       LIST("-Wl,--push-state,--no-as-needed", libraries.at[i], "-Wl,--pop-state"));
+}
+
 static struct attempt link_with_own_linker(struct link *link)
 {
     struct launch *launch = link->launch;
     struct cmdline cmdline = launch->cmdline;
-    if (launch->stage.lld && link_needs_executable_stack(&link->inputs))
-        strings_add(&launch->stage.linker, "-Wl,-z,execstack");
+    if (launch->stage.lld)
+        tell_lld(link);
     if (launch->stage.lto) {
         choose_lto_twins(link);
         if (!link_inputs_replace(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
@@ -164,8 +163,7 @@ static struct attempt link_with_typed_objects(struct link *link)
     const struct launch *launch = link->launch;
     struct cmdline cmdline = launch->cmdline;
     struct attempt result = {0};
-    if (choose_typed_twins(link) &&
-        !link_inputs_replace(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
+    if (!link_inputs_as_typed(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
         attempt_fail(&result);
         return result;
     }
@@ -246,7 +244,7 @@ struct attempt launch_link(struct launch *launch)
         return attempt(&command);
     }
     struct link link = {launch, .output = cmdline->output ? cmdline->output : "a.out"};
-    link_inputs_read(cmdline, &link.inputs);
+    link_inputs_read(cmdline, &launch->typed_habits.link, &link.inputs);
     if (link_is_bare(cmdline, &link.inputs.words))
         return counted(&link, link_with_typed_objects(&link), "it does without the C library");
     struct translation translation = launch_translation(launch);
@@ -261,65 +259,4 @@ bool link_takes_bitcode(const struct cmdline *cmdline)
                  !link_wrapped(&words).count && !linker_obstacle_in_words(&words);
     vec_free(&words);
     return takes;
-}
-
-static bool has_counters(const struct link *link)
-{
-    const char *prefix = dialect_of(link->launch->stage.compiler.kind)->counter_symbol;
-    for (size_t i = 0; i < link->inputs.objects.count; i++)
-        if (memmem(link->inputs.objects.at[i].bytes, link->inputs.objects.at[i].size, prefix,
-                   strlen(prefix)))
-            return true;
-    return false;
-}
-
-/* The runtime goes before the last mention of the C library, which it calls. */
-static struct strings with_runtime(const struct stage *stage, const link_words *words, bool shared)
-{
-    size_t place = words->count;
-    for (size_t i = 0; i < words->count; i++)
-        place = text_equal(words->at[i].text, "-lc") ? i : place;
-    bool is_static = !link_words_have(words, LIST("*-dynamic-linker*")) ||
-                     link_words_have(words, LIST("--no-dynamic-linker"));
-    struct strings arguments = {0};
-    for (size_t i = 0; i <= words->count; i++) {
-        if (i == place)
-            strings_extend(&arguments, rewrite_runtime(stage, shared, is_static).at);
-        if (i < words->count)
-            strings_add(&arguments, words->at[i].text);
-    }
-    return arguments;
-}
-
-static struct cmdline as_driver_command(const struct strings *words)
-{
-    struct strings wrapped = {0};
-    strings_add(&wrapped, "-nostdlib");
-    for (size_t i = 0; i < words->count; i++)
-        strings_extend(&wrapped, LIST("-Xlinker", words->at[i]));
-    return cmdline_parse(wrapped.at);
-}
-
-struct strings linker_arguments(struct launch *launch, const char *const *arguments)
-{
-    struct strings typed = cmdline_parse(arguments).words;
-    struct cmdline cmdline = as_driver_command(&typed);
-    struct link link = {.launch = launch};
-    link_inputs_read(&cmdline, &link.inputs);
-    const link_words *words = &link.inputs.words;
-    if (link_words_have(words, LIST("-r", "-i", "-Ur", "--relocatable")) || !has_counters(&link))
-        return typed;
-    cmdline.shared = link_words_have(words, LIST("-shared", "--shared", "-Bshareable"));
-    if (!link_is_bare(&cmdline, words))
-        return with_runtime(&launch->stage, words, cmdline.shared);
-    if (!choose_typed_twins(&link) ||
-        !link_inputs_replace(&link.inputs, &cmdline, launch->folder, &cmdline))
-        return typed;
-    journal_fallback(launch->folder, 0, "it does without the C library");
-    link_words replaced = link_words_of(&cmdline);
-    struct strings result = {0};
-    for (size_t i = 0; i < replaced.count; i++)
-        strings_add(&result, replaced.at[i].text);
-    vec_free(&replaced);
-    return result;
 }

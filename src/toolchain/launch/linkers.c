@@ -103,6 +103,61 @@ const char *lld_obstacle_in_objects(const struct link_inputs *inputs)
     return obstacle;
 }
 
+/* A script, such as libm.so, stands for the first library that it names. */
+static struct object open_library(const char *path)
+{
+    struct input file = {0};
+    struct object library = {0};
+    if (!input_open(&file, path) || object_open(&library, file.bytes, file.size))
+        return library;
+    struct strings words =
+        strings_split(text_copy((const char *)file.bytes, file.size), " \t\n(),");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *named =
+            words.at[i][0] == '/' ? words.at[i] : path_join(path_folder(path), words.at[i]);
+        if (strstr(words.at[i], ".so") && input_open(&file, named) &&
+            object_open(&library, file.bytes, file.size))
+            break;
+    }
+    return library;
+}
+
+/* `wanted` has the symbols that earlier libraries lack, and gets this one's. */
+static bool supplies_and_wants(const struct object *library, struct map *wanted)
+{
+    object_symbols symbols = object_globals(library);
+    bool supplies = false;
+    for (const struct object_symbol *symbol = symbols.at; symbol < symbols.at + symbols.count;
+         symbol++) {
+        size_t length = strlen(symbol->name);
+        if (symbol->entry.st_shndx != SHN_UNDEF)
+            supplies |= ELF64_ST_VISIBILITY(symbol->entry.st_other) != STV_HIDDEN &&
+                        map_get(wanted, symbol->name, length);
+        else if (ELF64_ST_BIND(symbol->entry.st_info) != STB_WEAK)
+            map_put(wanted, symbol->name, length);
+    }
+    vec_free(&symbols);
+    return supplies;
+}
+
+struct strings libraries_needed_indirectly(const struct link_inputs *inputs)
+{
+    struct strings words = {0}, named = {0};
+    struct map wanted = {0};
+    for (size_t i = 0; inputs->libraries.count > 1 && i < inputs->libraries.count; i++) {
+        const char *path = inputs->libraries.at[i].path;
+        struct object library = open_library(path);
+        struct strings names = object_dynamic_texts(&library, DT_SONAME);
+        strings_extend(&names, LIST(path));
+        bool is_named = strings_has(&named, names.at[0]) || strings_has(&named, path_name(path));
+        if (supplies_and_wants(&library, &wanted) && !is_named)
+            strings_add(&words, inputs->libraries.at[i].word);
+        strings_extend(&named, object_dynamic_texts(&library, DT_NEEDED).at);
+    }
+    map_free(&wanted);
+    return words;
+}
+
 bool link_is_bare(const struct cmdline *cmdline, const link_words *words)
 {
     return !cmdline->shared &&

@@ -11,6 +11,10 @@ const char *lld_obstacle_in_objects(const struct link_inputs *inputs);
 /* Whether an object that is sure to be linked asks for an executable stack. lld must be told. */
 bool link_needs_executable_stack(const struct link_inputs *inputs);
 
+/* Under --as-needed, GNU ld keeps a library for the sake of an earlier one that uses it without
+ * naming it. lld does not. Returns the words that name such libraries. */
+struct strings libraries_needed_indirectly(const struct link_inputs *inputs);
+
 /* Whether the object defines one of the symbols. --wrap redirects only the references that are
  * undefined, so such an object must stay apart from its callers. */
 bool defines_any(const struct object *object, const struct strings *names);

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 static const char *const endings[] = {
-    [TWIN_COMMAND] = ".command", [TWIN_LTO] = ".lto.o", [TWIN_LIBRARY] = ".library.o",
-    [TWIN_TYPED] = ".typed.o",   [TWIN_ARCHIVE] = "",
+    [TWIN_COMMAND] = ".command", [TWIN_LTO] = ".lto", [TWIN_LIBRARY] = ".library",
+    [TWIN_TYPED] = ".typed",     [TWIN_ARCHIVE] = "",
 };
 
 bool twins_are_writable(const char *links_folder)

@@ -6,6 +6,7 @@
 #include "toolchain/cmdline.h"
 #include "toolchain/plugin/plugin.h"
 #include "toolchain/repository.h"
+#include "toolchain/rewrite.h"
 
 #include <string.h>
 
@@ -60,21 +61,21 @@ static bool add_profile(const char *compiler, const char *profile, struct string
 
 /* A repository only saves time, so a build goes on without it. */
 static void add_repository(const struct cc_options *options, const char *compiler,
-                           struct strings *flags)
+                           struct stage *stage)
 {
     bool fits = plugin_fits(compiler);
-    if (!(fits && repo_prepare(options->repo, flags)) && options->repo)
+    if (!(fits && repo_add_to_stage(options->repo, stage)) && options->repo)
         warn("not using the repository: %s", failure_text());
     if (!fits)
         repo_count_unsupported(options->repo);
 }
 
-static bool add_cold(const struct cc_options *options, const char *compiler, struct strings *flags)
+static bool add_cold(const struct cc_options *options, const char *compiler, struct stage *stage)
 {
     if (!plugin_fits(compiler))
         return fail_context("cannot use --cold");
-    plugin_add_cold(flags, options->cold, options->profile);
-    plugin_add(flags, "warn-if-sparse", options->profile);
+    plugin_set_cold(stage, options->cold, options->profile);
+    plugin_set(stage, "warn-if-sparse", options->profile);
     return true;
 }
 
@@ -86,21 +87,22 @@ bool cc_command_line(const struct cc_options *options, const char *const *words,
     struct cmdline cmdline = cmdline_parse(words + wrapped + 1);
     bool compiles =
         cmdline.action > ACTION_PREPROCESS && (cmdline.sources.count || cmdline.headers);
-    struct strings flags = {0};
-    if (compiles && options->cold != CC_NOT_COLD && !add_cold(options, compiler, &flags))
+    struct stage stage = {0};
+    if (compiles && options->cold != CC_NOT_COLD && !add_cold(options, compiler, &stage))
         return false;
     /* An LTO link reads the profile too. */
     if (options->profile && (compiles || (cmdline.action == ACTION_LINK && cmdline.lto)) &&
-        !add_profile(compiler, options->profile, &flags))
+        !add_profile(compiler, options->profile, &stage.compile))
         return false;
     if (compiles && !options->no_repo)
-        add_repository(options, compiler, &flags);
+        add_repository(options, compiler, &stage);
+    stage_set_environment(&stage);
 
     /* First, since all that follows "--" is input. */
     for (size_t i = 0; words[i]; i++) {
         strings_add(command, words[i]);
         if (i == wrapped)
-            strings_extend(command, flags.at);
+            strings_extend(command, stage_compile_flags(&stage).at);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "toolchain/plugin/plugin.h"
 
+#include "base/packages.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "src/toolchain/plugin/llvm_folder.h"
@@ -38,7 +39,7 @@ bool plugin_fits(const char *program)
     const char *real = plugin_real_compiler(program), *wanted = path_real(clang);
     if (!real || !wanted || !text_equal(real, wanted)) {
         fail("temper's plugin needs clang 22, and does not load into '%s'", program);
-        return fail_hint("use '%s' (package clang-22)", clang);
+        return fail_hint("use '%s' (package %s)", clang, package_name("clang", 22));
     }
     const char *plugin = path_resource("plugin/temper.so");
     return path_exists(plugin) || fail("cannot find temper's plugin '%s'", plugin);
@@ -74,22 +75,24 @@ void plugin_add(struct strings *flags, const char *key, const char *value)
     add_option(flags, key, value);
 }
 
-const char *plugin_value(const struct strings *flags, const char *key)
+void plugin_set(struct stage *stage, const char *key, const char *value)
 {
-    for (size_t i = flags->count; i-- > 0;) {
-        const char *rest = text_after(flags->at[i], "-temper-");
-        rest = rest ? text_after(rest, key) : NULL;
-        if (rest && *rest == '=')
-            return rest + 1;
-    }
+    strings_extend(&stage->plugin, LIST(key, value));
+}
+
+const char *plugin_option(const struct stage *stage, const char *key)
+{
+    for (size_t i = stage->plugin.count; i >= 2; i -= 2)
+        if (text_equal(stage->plugin.at[i - 2], key))
+            return stage->plugin.at[i - 1];
     return NULL;
 }
 
-void plugin_add_cold(struct strings *flags, double percent, const char *profile)
+void plugin_set_cold(struct stage *stage, double percent, const char *profile)
 {
-    plugin_add(flags, "cold", text_format("%g", percent));
+    plugin_set(stage, "cold", text_format("%g", percent));
     if (percent > 0)
-        plugin_add(flags, "profile", profile);
+        plugin_set(stage, "profile", profile);
 }
 
 bool plugin_plan(const char *const *arguments)

@@ -23,7 +23,7 @@ static bool flags(const struct step_context *context, struct stage *stage)
     if (!callsite_plan_read(plan_path(context), &plan))
         return false;
     if (plan.contexts.count)
-        plugin_add(&stage->compile, "callsites", plan_path(context));
+        plugin_set(stage, "callsites", plan_path(context));
     return true;
 }
 

@@ -5,7 +5,7 @@
 static bool flags(const struct step_context *context, struct stage *stage)
 {
     if (!gathers_profile(context))
-        plugin_add(&stage->compile, "memops", "1");
+        plugin_set(stage, "memops", "1");
     return true;
 }
 

@@ -187,7 +187,7 @@ static bool command_for(const struct importer *importer, const struct group_file
     strings_extend(&words, importer->added.at);
     strings_add(&words, source);
     const char *exports =
-        text_format("%s/%s.bc", plugin_value(&stage->compile, "scratch"), digest(real, &words));
+        text_format("%s/%s.bc", plugin_option(stage, "scratch"), digest(real, &words));
     *command = (struct member_command){words, folder, exports};
     return true;
 }
@@ -217,12 +217,12 @@ static void gather_group(struct stage *stage, const struct cmdline *cmdline, con
     struct importer importer = {stage, *stage_flags, without(&now, &then), without(&then, &now)};
     struct member_command command;
     if (file->exports.count && command_for(&importer, file, &command))
-        plugin_add(&stage->compile, text_format("export:%s", file->path), command.exports);
+        plugin_set(stage, text_format("export:%s", file->path), command.exports);
     for (size_t i = 0; i < file->imports.count; i++) {
         const struct group_file *member = groups_find(groups, file->imports.at[i]);
         if (member != file && command_for(&importer, member, &command) &&
             (path_exists(command.exports) || make_exports(&importer, member, &command)))
-            plugin_add(&stage->compile, text_format("import:%s", member->path), command.exports);
+            plugin_set(stage, text_format("import:%s", member->path), command.exports);
     }
 }
 
@@ -230,18 +230,17 @@ static void before_compile(struct hook_call *call)
 {
     const struct cmdline *cmdline = call->cmdline;
     struct stage *stage = call->stage;
-    const char *survey = plugin_value(&stage->compile, "survey");
+    const char *survey = plugin_option(stage, "survey");
     for (size_t i = 0; survey && i < cmdline->sources.count; i++)
         note_command(stage, cmdline, cmdline->sources.at[i], survey);
 
     /* The plugin reports a plan that cannot be read. A later "make install" has no scratch. */
-    const char *plan = plugin_value(&stage->compile, "lipo");
+    const char *plan = plugin_option(stage, "lipo");
     struct groups groups = {0};
     if (!plan || !cmdline->sources.count || !groups_read(plan, &groups) ||
-        !path_is_folder(plugin_value(&stage->compile, "scratch")))
+        !path_is_folder(plugin_option(stage, "scratch")))
         return;
-    struct strings stage_flags = {0};
-    strings_extend(&stage_flags, stage->compile.at);
+    struct strings stage_flags = stage_compile_flags(stage);
     for (size_t i = 0; i < cmdline->sources.count; i++)
         gather_group(stage, cmdline, cmdline->sources.at[i], &groups, &stage_flags);
 }

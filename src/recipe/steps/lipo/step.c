@@ -26,10 +26,10 @@ static bool flags(const struct step_context *context, struct stage *stage)
     struct groups groups = {0};
     if (!groups_read(plan_path(context), &groups))
         return false;
-    plugin_add(&stage->compile, "lipo", plan_path(context));
+    plugin_set(stage, "lipo", plan_path(context));
     stage_add_hook(stage, &lipo_hook, "");
-    plugin_add(&stage->compile, "root", context->root);
-    plugin_add(&stage->compile, "scratch", context->scratch);
+    plugin_set(stage, "root", context->root);
+    plugin_set(stage, "scratch", context->scratch);
     return true;
 }
 
