@@ -106,6 +106,7 @@ teardown() {
     DISTCC_CMDLIST=$BATS_TEST_TMPDIR/allowed distccd --daemon --listen 127.0.0.1 --allow 127.0.0.1 --port $port --jobs 1 \
         --pid-file "$BATS_TEST_TMPDIR/farm.pid" --log-file "$BATS_TEST_TMPDIR/farm.log" --log-level info 3>&-
     export DISTCC_HOSTS=127.0.0.1:$port DISTCC_DIR=$BATS_TEST_TMPDIR/distcc
+    mkdir "$DISTCC_DIR"
     trains clang-22 "$script"
     run -0 temper build --profile app.profdata --steps pgo,thin --min-match 100 -- sh -ec "$script"
     contains "$(<../farm.log)" "clang-22 twice.c"
