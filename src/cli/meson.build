@@ -12,6 +12,7 @@ cli_sources = files(
   'main.c',
   'optimize.c',
   'project_file.c',
+  'protect.c',
   'repo.c',
   'sample.c',
 )

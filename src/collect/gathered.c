@@ -27,6 +27,11 @@ static bool is_empty(const char *path)
     return stat(path, &status) == 0 && status.st_size == 0;
 }
 
+static bool is_lost(const char *path)
+{
+    return text_ends(path, ".fdata") ? !bolt_profile_is_whole(path) : is_empty(path);
+}
+
 bool gathered_finish(const char *folder, struct gathered_tally *tally)
 {
     *tally = (struct gathered_tally){0};
@@ -35,7 +40,7 @@ bool gathered_finish(const char *folder, struct gathered_tally *tally)
         return false;
     for (size_t i = 0; i < files.count; i++) {
         const char *path = files.at[i];
-        bool lost = text_ends(path, ".fdata") ? !bolt_profile_is_whole(path) : is_empty(path);
+        bool lost = is_lost(path);
         bool has_counts = !lost && !text_ends(path, RUNNING_SUFFIX);
         tally->lost += lost;
         tally->files += has_counts;
@@ -52,6 +57,18 @@ const char *gathered_loss(const struct gathered_tally *tally)
     return text_format("the counts of %" PRIu64 " run%s were lost, as when a process crashes or is "
                        "killed with SIGKILL",
                        tally->lost, tally->lost == 1 ? "" : "s");
+}
+
+void gathered_warn(const char *folder)
+{
+    struct gathered_tally tally = {0};
+    struct strings files = {0};
+    if (!path_is_folder(folder) || !folder_files(folder, &files))
+        return;
+    for (size_t i = 0; i < files.count; i++)
+        tally.lost += is_lost(files.at[i]);
+    if (tally.lost)
+        warn("'%s': %s", folder, gathered_loss(&tally));
 }
 
 static struct gcda words_of(const struct buffer *file)

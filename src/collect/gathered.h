@@ -19,5 +19,8 @@ bool gathered_finish(const char *folder, struct gathered_tally *tally);
 /* A sentence for the user, or NULL if nothing was lost. */
 const char *gathered_loss(const struct gathered_tally *tally);
 
+/* Warns of such a loss in a folder that the user has trained into, and changes nothing. */
+void gathered_warn(const char *folder);
+
 /* Adds each .gcda file below `folder`, `weight` times, to the one of the same name below `sum`. */
 bool gathered_add(const char *sum, const char *folder, uint64_t weight);

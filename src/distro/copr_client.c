@@ -102,7 +102,8 @@ enum copr_answer copr_wait(const struct job *job, double seconds)
         bool under_way =
             text_matches(state, LIST("importing", "pending", "starting", "running", "waiting"));
         if (!under_way && status == 0)
-            fail("Copr's build %s is in a state that temper does not know: '%s'", job->build, state);
+            fail("Copr's build %s is in a state that temper does not know: '%s'", job->build,
+                 state);
         silences = under_way ? 0 : silences + 1;
         if (silences == MAX_SILENCES ||
             (status && status != REJECTED && status != OTHER && status != UNEXPECTED))

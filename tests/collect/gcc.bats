@@ -1,5 +1,6 @@
 # The runtime object with gcc's counters.
 # needs: util-linux
+# shellcheck disable=SC2016
 load helpers
 
 setup_file() {

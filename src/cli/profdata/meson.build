@@ -1,1 +1,1 @@
-cli_sources += files('../protect.c', 'common.c', 'inputs.c', 'merge.c', 'order.c', 'overlap.c', 'show.c')
+cli_sources += files('common.c', 'inputs.c', 'merge.c', 'order.c', 'overlap.c', 'show.c')

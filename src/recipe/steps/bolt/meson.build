@@ -1,2 +1,2 @@
-sources += files('profiles.c', 'step.c', 'takeover.c')
+sources += files('profiles.c', 'step.c', 'takeover.c', 'tools.c')
 hook_sources += files('rewrite.c')

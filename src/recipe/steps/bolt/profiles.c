@@ -1,17 +1,13 @@
 #include "recipe/steps/bolt/profiles.h"
 
-#include "base/elf.h"
 #include "base/folder.h"
 #include "base/input.h"
 #include "base/lines.h"
-#include "base/map.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "recipe/steps/bolt/tools.h"
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { LONGEST_KEY = 200 }; /* The runtime adds to it, and a name holds 255 bytes. */
 
@@ -28,22 +24,6 @@ const char *bolt_profile_name(const char *root, const char *linked)
     const char *key = text_format("%s%s", ups, text_replace(path_inside(path, root), "/", "#"));
     size_t length = strlen(key);
     return text_format("%s.fdata", length > LONGEST_KEY ? key + length - LONGEST_KEY : key);
-}
-
-/* The names are borrowed from the file. */
-static struct map symbol_names(Elf *elf)
-{
-    struct map names = {0};
-    GElf_Shdr header;
-    Elf_Scn *section = section_find(elf, ".symtab", &header);
-    Elf_Data *symbols = section ? elf_getdata(section, NULL) : NULL;
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
-            map_put(&names, name, strlen(name));
-    }
-    return names;
 }
 
 struct fit {
@@ -73,7 +53,7 @@ static bool weigh_branch(void *context, const char *line, size_t length)
 static const char *best_fit(const struct strings *profiles, const char *linked)
 {
     struct elf_file file = elf_file_open(linked, O_RDONLY);
-    struct map functions = symbol_names(file.elf);
+    struct map functions = bolt_symbols(file.elf);
     const char *best = NULL;
     double best_share = LEAST_FIT;
     for (size_t i = 0; i < profiles->count; i++) {
@@ -109,22 +89,6 @@ bool bolt_profile_is_whole(const char *path)
     bool whole = input_open(&input, path) && input.size && input.bytes[input.size - 1] == '\n';
     input_close(&input);
     return whole;
-}
-
-bool bolt_run(const char *const *command)
-{
-    int log = memfd_create("bolt", MFD_CLOEXEC);
-    struct process bolt = {.argv = command, .stdout_fd = log, .stderr_fd = log};
-    struct buffer said = {0};
-    bool ok = process_run(&bolt);
-    if (!ok && lseek(log, 0, SEEK_SET) == 0 && buffer_read(&said, log)) {
-        struct strings lines = strings_split(buffer_text(&said), "\n");
-        if (lines.count)
-            fail("%s: %s", text_format("%s", failure_text()), lines.at[lines.count - 1]);
-    }
-    buffer_free(&said);
-    close(log);
-    return ok;
 }
 
 bool bolt_merge_profiles(const struct compiler *compiler, const char *gathered,

@@ -17,6 +17,3 @@ bool bolt_profile_is_whole(const char *path);
 /* Merges what instrumented files wrote into `gathered`, into one profile per file in `profiles`. */
 bool bolt_merge_profiles(const struct compiler *compiler, const char *gathered,
                          const char *profiles);
-
-/* Runs one of BOLT's tools, which say much when all goes well. A failure has their last line. */
-bool bolt_run(const char *const *command);

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "recipe/steps/bolt/takeover.h"
+#include "recipe/steps/bolt/tools.h"
 #include "toolchain/journal.h"
 
 #include <fcntl.h>

@@ -15,8 +15,8 @@ static bool available(const struct compiler *compiler)
         !require_tool(compiler, "llvm-bolt", "bolt") ||
         !require_tool(compiler, "merge-fdata", "bolt"))
         return false;
-    return bolt_runtime_archive(compiler) ||
-           fail("BOLT's runtime is not installed (package %s)", package_name("libbolt-dev", compiler->major));
+    return bolt_runtime_archive(compiler) || fail("BOLT's runtime is not installed (package %s)",
+                                                  package_name("libbolt-dev", compiler->major));
 }
 
 static bool may_pay(const struct run_facts *facts)

@@ -2,9 +2,9 @@
  * therefore the section's in the file plus the symbol's offset in the archive. */
 #include "recipe/steps/bolt/takeover.h"
 
-#include "base/elf.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "recipe/steps/bolt/tools.h"
 #include "runtime/names.h"
 
 #include <fcntl.h>
@@ -32,18 +32,13 @@ bool bolt_can_take_over(const struct compiler *compiler)
 
 static bool find_symbol(Elf *elf, const char *name, uint64_t *value)
 {
-    GElf_Shdr header;
-    Elf_Scn *section = section_find(elf, ".symtab", &header);
-    Elf_Data *symbols = section ? elf_getdata(section, NULL) : NULL;
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-        const char *found = elf_strptr(elf, header.sh_link, symbol.st_name);
-        if (found && text_equal(found, name)) {
-            *value = symbol.st_value;
-            return true;
-        }
-    }
-    return false;
+    struct map symbols = bolt_symbols(elf);
+    const union map_value *found = map_get(&symbols, name, strlen(name));
+    bool known = found;
+    if (known)
+        *value = found->number;
+    map_free(&symbols);
+    return known;
 }
 
 static bool find_in_archive(const char *archive, const char *name, uint64_t *value)
