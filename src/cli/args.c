@@ -1,5 +1,5 @@
 /* Before base/memory.h, which renames the allocators that this declares. */
-#include <libiberty/libiberty.h>
+#include "base/iberty.h"
 
 #include "cli/args.h"
 

@@ -8,6 +8,7 @@
 #include "optimize/search/search.h"
 #include "profile/read.h"
 #include "toolchain/gcov.h"
+#include "toolchain/rewrite.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -75,7 +76,7 @@ static struct strings winner_flags(const struct session *session, const struct c
     struct stage stage;
     struct strings lines = {0};
     if (winner->recipe.count && recipe_stage(&winner->recipe, context, &stage))
-        lines = stage.compile; // TEMP
+        lines = stage_describe(&stage);
     for (size_t i = 0; i < lines.count; i++)
         lines.at[i] = text_replace(lines.at[i], engine_paths(session->engine)->out, "OUT");
     return lines;
