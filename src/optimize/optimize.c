@@ -98,7 +98,7 @@ static bool open_engine(struct session *session)
     strings_extend(&engine->commands, LIST(options->check));
     strings_extend(&engine->commands, LIST(options->serve));
     for (const struct step *const *step = steps; *step; step++)
-        if (search_may_add(options, *step) ||
+        if (options_permit_step(options, *step) ||
             (options->effort == EFFORT_MAX && !options->fixed.count))
             *expected++ = *step;
     return (session->engine = engine_open(engine)) != NULL;

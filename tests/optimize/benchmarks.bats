@@ -6,7 +6,7 @@ load ../project
 
 # A benchmark that prints $1 with the baseline, and $2 with clang's builds.
 prints() {
-    echo "if ./app | grep -q gcc; then printf '$1\n'; else printf '$2\n'; fi"
+    printf "if ./app | grep -q gcc; then printf '%s'; else printf '%s'; fi; echo" "$1" "$2"
 }
 
 gain() {

@@ -39,3 +39,12 @@ void lab_warn(struct lab *lab, const char *text)
     if (!strings_has(&lab->report.warnings, text))
         strings_add(&lab->report.warnings, text);
 }
+
+bool options_permit_step(const struct optimize_options *options, const struct step *step)
+{
+    if (options->fixed.count)
+        return recipe_has(&options->fixed, step);
+    return options->goal == GOAL_SPEED && step->searched && options->effort >= step->effort &&
+           !strings_has(&options->excluded, step->name) &&
+           (!step->needs_permission || strings_has(&options->allowed, step->name));
+}

@@ -93,3 +93,6 @@ void lab_put_out(struct candidate *candidate, enum candidate_status status);
 void lab_skip(struct lab *lab, const char *what);
 /* Adds a warning to the report, once. */
 void lab_warn(struct lab *lab, const char *text);
+
+/* Whether this run may add the step to a recipe. */
+bool options_permit_step(const struct optimize_options *options, const struct step *step);

@@ -3,15 +3,6 @@
 #include "optimize/search/race.h"
 #include "optimize/search/trial.h"
 
-bool search_may_add(const struct optimize_options *options, const struct step *step)
-{
-    if (options->fixed.count)
-        return recipe_has(&options->fixed, step);
-    return options->goal == GOAL_SPEED && step->searched && options->effort >= step->effort &&
-           !strings_has(&options->excluded, step->name) &&
-           (!step->needs_permission || strings_has(&options->allowed, step->name));
-}
-
 static bool meets_goal(const struct lab *lab, struct ratio gain)
 {
     if (lab->options->fixed.count)

@@ -50,7 +50,7 @@ static void show_outlook(const struct lab *lab, size_t recipes_left)
 
 static bool is_worth_trying(struct lab *lab, const struct step *step)
 {
-    if (!search_may_add(lab->options, step))
+    if (!options_permit_step(lab->options, step))
         return false;
     if (lab->options->effort == EFFORT_MAX || !step->may_pay || step->may_pay(&lab->facts))
         return true;
