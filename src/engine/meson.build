@@ -1,4 +1,5 @@
 sources += files(
+  'bazel.c',
   'build.c',
   'bypass.c',
   'command.c',

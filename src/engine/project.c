@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
+#include "engine/bazel.h"
 #include "engine/record.h"
 
 #include <fcntl.h>
@@ -269,19 +270,13 @@ static void add_git_areas(struct scan *scan)
         add_unlisted(project, AREA_GIT, scan->git.at[i]);
 }
 
-static void add_bazel_area(struct project *project)
+static void add_bazel_areas(struct project *project)
 {
-    const char *root = project->root, *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (!holds(root, "WORKSPACE") && !holds(root, "WORKSPACE.bazel") &&
-        !holds(root, "MODULE.bazel"))
+    if (!bazel_builds(project->root, project->build))
         return;
-    if (!strstr(project->build, "bazel"))
-        return;
-    /* Only newer versions heed XDG_CACHE_HOME. */
-    const char *caches[] = {cache, home ? path_join(home, ".cache") : NULL};
-    for (size_t i = 0; i < COUNT(caches); i++)
-        if (caches[i] && caches[i][0] == '/' && folder_make(path_join(caches[i], "bazel")))
-            add_unlisted(project, AREA_CACHE, path_real(path_join(caches[i], "bazel")));
+    struct strings roots = bazel_output_roots();
+    for (size_t i = 0; i < roots.count; i++)
+        add_unlisted(project, AREA_CACHE, roots.at[i]);
 }
 
 static bool add_listed(struct scan *scan, const char *folder)
@@ -316,7 +311,7 @@ bool project_scan(struct project *project)
         if (real && project_could_add(project, real))
             ok = add_listed(&scan, real);
     }
-    add_bazel_area(project);
+    add_bazel_areas(project);
     add_git_areas(&scan);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "base/folder.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "engine/bazel.h"
 #include "engine/isolation.h"
 #include "engine/mounts.h"
 #include "engine/result.h"
@@ -180,8 +181,12 @@ static bool add_project(const struct workspace *workspace, const struct slot *sl
 
 bool slot_begin_build(struct workspace *workspace, struct slot *slot)
 {
-    return slot_empty(workspace, slot) && folder_make(slot_file(slot, "place/bin")) &&
-           add_project(workspace, slot) && slot_enter(workspace, slot);
+    const struct project *project = &workspace->project;
+    if (!slot_empty(workspace, slot) || !folder_make(slot_file(slot, "place/bin")))
+        return false;
+    if (!add_project(workspace, slot) || !slot_enter(workspace, slot))
+        return false;
+    return !bazel_builds(project->root, project->build) || bazel_configure(project->tree);
 }
 
 /* Moves the folders in `from`, but for those of the names `staying`. */
