@@ -246,8 +246,8 @@ enum option_fate gcc_option_fate(const char *option)
     if (text_matches(option, meaningful))
         return OPTION_UNKNOWN;
     const char *name = text_after(option, "-f");
-    if (!name)
-        return OPTION_PASSED;
+    if (!name) /* Bazel gives this one to every link. */
+        return text_equal(option, "-pass-exit-codes") ? OPTION_DROPPED : OPTION_PASSED;
     name += text_starts(name, "no-") ? 3 : 0;
     if (text_matches(name, shared))
         return OPTION_PASSED;
