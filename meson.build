@@ -77,6 +77,7 @@ if get_option('b_sanitize') == 'none'
   subdir('runtime')
   subdir('runtime/heap')
   subdir('runtime/libc')
+  subdir('runtime/kit')
   subdir('plugin')
   subdir('packaging')
 endif

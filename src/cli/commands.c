@@ -7,6 +7,7 @@
 extern const struct command init_command;
 extern const struct command optimize_command;
 extern const struct command build_command;
+extern const struct command export_command;
 extern const struct command cc_command;
 extern const struct command collect_command;
 extern const struct command merge_command;
@@ -20,9 +21,10 @@ extern const struct command repo_command;
 extern const struct command doctor_command;
 
 const struct command *const commands[] = {
-    &init_command,    &optimize_command, &build_command,   &cc_command,     &collect_command,
-    &merge_command,   &show_command,     &overlap_command, &order_command,  &sample_command,
-    &compare_command, &distro_command,   &repo_command,    &doctor_command, NULL,
+    &init_command,    &optimize_command, &build_command,  &export_command,
+    &cc_command,      &collect_command,  &merge_command,  &show_command,
+    &overlap_command, &order_command,    &sample_command, &compare_command,
+    &distro_command,  &repo_command,     &doctor_command, NULL,
 };
 
 const struct command *command_find(const char *name)

@@ -7,6 +7,7 @@ cli_sources = files(
   'compare.c',
   'distro.c',
   'doctor.c',
+  'export.c',
   'help.c',
   'init.c',
   'main.c',

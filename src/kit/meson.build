@@ -1,0 +1,1 @@
+sources += files('export.c', 'left_out.c', 'profiles.c')

@@ -19,6 +19,7 @@ sources += files(
   'stage.c',
   'stand_in.c',
 )
+hook_sources += files('gcda.c')
 subdir('launch')
 subdir('meaning')
 subdir('plugin')

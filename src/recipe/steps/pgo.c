@@ -1,5 +1,6 @@
 /* Profile-guided optimisation from counters in the optimiser's input. */
 #include "recipe/step.h"
+#include "toolchain/gcda.h"
 #include "toolchain/runtime.h"
 
 static bool available(const struct compiler *compiler)
@@ -19,6 +20,7 @@ static void gcc_flags(const struct step_context *context, struct stage *stage)
         runtime_add_for_gcc(stage);
         return;
     }
+    stage_add_hook(stage, &gcda_hook, context->profile);
     /* Without partial training, gcc builds whatever the training missed for size. */
     strings_extend(&stage->compile,
                    LIST(text_format("-fprofile-use=%s", context->profile), "-fprofile-correction",

@@ -1,0 +1,17 @@
+/* The parts of the launcher that no kit's stage asks for, and that need libraries. */
+#include "toolchain/census.h"
+#include "toolchain/parsed.h"
+
+struct strings census_take(const struct stage *stage, const struct cmdline *cmdline, bool cxx,
+                           struct buffer *messages)
+{
+    (void)stage, (void)cmdline, (void)cxx, (void)messages;
+    return (struct strings){0};
+}
+
+enum parsed_outcome parsed_compile(const char *folder, const char *const *command,
+                                   parsed_runner *run, struct buffer *messages)
+{
+    (void)folder, (void)command, (void)run, (void)messages;
+    return PARSED_UNFIT;
+}
