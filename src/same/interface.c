@@ -82,12 +82,16 @@ PRINTF(2, 3) static void differ(struct comparison *comparison, const char *forma
     strings_add(&comparison->verdict.differences, text_format("%s %s", comparison->path, text));
 }
 
-/* Whoever uses such a symbol has a copy of its own. That is as good as the library's, unless it
- * holds state that they must share. A guard goes when its variable needs no code to start it. */
-static bool may_go(const struct export *export, enum linked_kind kind)
+/* Whoever uses a vague symbol has a copy of its own, so a file may do without it. It must not keep
+ * a variable to itself, though: the copies would then hold different values. */
+static bool may_go(const struct export *export, const struct linked *from)
 {
-    bool shared_state = export->variable && !text_matches(export->name, LIST("_ZGV*", "_ZT[VIT]*"));
-    return export_is_vague(export) && (!shared_state || kind == LINKED_ARCHIVE);
+    /* The helpers of a variable that one compiler starts with code, and the other as a constant. */
+    if (text_starts(export->name, "_ZTH") || text_starts(export->name, "_ZGR"))
+        return true;
+    if (export_is_vague(export))
+        return !map_get(&from->private_data, export->name, strlen(export->name));
+    return linked_base_constructor(from, export->name);
 }
 
 static bool binding_matters(const struct comparison *comparison, const struct export *old,
@@ -96,10 +100,10 @@ static bool binding_matters(const struct comparison *comparison, const struct ex
     enum linked_kind kind = comparison->old->kind;
     if (old->binding ==
         STB_GNU_UNIQUE) /* One copy even among libraries that dlopen() keeps apart. */
-        return kind == LINKED_LIBRARY && old->variable;
+        return kind == LINKED_LIBRARY && old->variable && new->variable;
     /* gcc makes a class's tables weak and clang does not, if one file defines them. */
     if (text_starts(old->name, "_Z"))
-        return kind == LINKED_LIBRARY && new->binding == STB_GNU_UNIQUE && new->variable;
+        return false;
     /* gcc's LTO makes the weak definition that has won a global one. The loader treats both alike.
      */
     return kind == LINKED_ARCHIVE || new->binding != STB_GLOBAL;
@@ -148,7 +152,7 @@ static void compare_exports(struct comparison *comparison)
         const struct export *export = &old->exports.at[i], *kept = linked_find(new, export->label);
         if (kept)
             compare_export(comparison, export, kept);
-        else if (may_go(export, old->kind))
+        else if (may_go(export, new))
             note_gone(comparison, export);
         else
             differ(comparison, "no longer exports '%s'", export->label);

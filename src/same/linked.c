@@ -67,6 +67,26 @@ const struct export *linked_find(const struct linked *linked, const char *label)
     return position ? &linked->exports.at[position->number - 1] : NULL;
 }
 
+bool is_complete_constructor(const char *name)
+{
+    return text_matches(name, LIST("_ZN*C1[EIB]*"));
+}
+
+const struct export *linked_base_constructor(const struct linked *linked, const char *complete)
+{
+    if (!is_complete_constructor(complete))
+        return NULL;
+    char *base = text_copy(complete, strcspn(complete, "@"));
+    for (char *kind = base; (kind = strstr(kind, "C1")); kind += 2) {
+        kind[1] = '2';
+        for (size_t i = 0; i < linked->exports.count; i++)
+            if (text_equal(linked->exports.at[i].name, base))
+                return &linked->exports.at[i];
+        kind[1] = '1';
+    }
+    return NULL;
+}
+
 bool linked_needs(const struct linked *linked, const char *library)
 {
     for (size_t i = 0; i < linked->needed.count; i++)
@@ -209,12 +229,14 @@ static void read_exports(struct reading *reading, const GElf_Shdr *header, Elf_D
             continue;
         if (is_incidental(&symbol, name))
             continue;
+        uint8_t visibility = GELF_ST_VISIBILITY(symbol.st_other);
         struct export export = {
             .name = keep(reading, name),
             .size = symbol.st_size,
             .binding = GELF_ST_BIND(symbol.st_info),
             .type = GELF_ST_TYPE(symbol.st_info),
-            .visibility = GELF_ST_VISIBILITY(symbol.st_other),
+            .visibility = visibility == STV_INTERNAL ? STV_HIDDEN
+                                                     : visibility, /* Linkers treat them alike. */
             .variable = is_variable(reading, &symbol),
         };
         export.label = label_for(reading, i, export.name);
@@ -239,6 +261,19 @@ static bool has_bounds(const struct reading *reading, const char *section)
             return true;
     }
     return !data;
+}
+
+static void read_private_data(struct reading *reading)
+{
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    Elf_Data *data = elf_getdata(section_find(reading->elf, ".symtab", &header), NULL);
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+        const char *name = string_at(reading, header.sh_link, symbol.st_name);
+        bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+        if (local && text_starts(name, "_Z") && is_variable(reading, &symbol))
+            map_put(&reading->linked->private_data, keep(reading, name), strlen(name));
+    }
 }
 
 static void read_linked_section(struct reading *reading, const GElf_Shdr *header, Elf_Data *data)
@@ -268,6 +303,7 @@ static void read_linked_file(struct reading *reading)
             read_linked_section(reading, &header, data);
     }
     read_segments(reading);
+    read_private_data(reading);
     read_properties(reading);
     bool program = reading->header.e_type == ET_EXEC || linked->marks[MARK_PIE];
     linked->kind = program ? LINKED_PROGRAM : LINKED_LIBRARY;
@@ -322,5 +358,6 @@ void linked_free(struct linked *linked)
     vec_free(&linked->exports);
     vec_free(&linked->sections);
     map_free(&linked->by_label);
+    map_free(&linked->private_data);
     arena_free(&linked->arena);
 }

@@ -50,7 +50,8 @@ struct linked {
     /* Without what linkers define by themselves, and a program's copies of libraries' data. */
     VEC(struct export) exports;
     VEC(struct named_section) sections;
-    struct map by_label; /* positions in `exports`, plus 1 */
+    struct map private_data; /* C++ variables that it has and does not export, if it says */
+    struct map by_label;     /* positions in `exports`, plus 1 */
     struct arena arena;
 };
 
@@ -64,5 +65,10 @@ bool linked_needs(const struct linked *linked, const char *library);
 /* Whether it has vague linkage: C++ emits it into each object that uses it, as it does inline
  * functions, templates and their tables. */
 bool export_is_vague(const struct export *export);
+/* Whether it may name the constructor of a complete object. gcc emits one for an abstract class
+ * too, where nothing can call it, and clang does not. */
+bool is_complete_constructor(const char *name);
+/* The file's constructor for the same class as a base, or NULL. */
+const struct export *linked_base_constructor(const struct linked *linked, const char *complete);
 /* The C, C++ and compiler libraries, which each driver adds in its own way. */
 bool is_toolchain_library(const char *name);

@@ -176,7 +176,7 @@ static bool is_address(const char *at, const char *end, enum label label)
     at = scan_set(at + 2, end, "0");
     if (label == LABEL_ADDRESS && end - at >= 6)
         return true;
-    return end - at == 12 && is_among(at, at + 2, LIST("55", "56", "7f", "aa", "ff"));
+    return end - at == 12 && (is_one_of(at, end, "567") || is_among(at, at + 2, LIST("aa", "ff")));
 }
 
 /* Extends a duration over its smaller parts: "1m2.5s", "1 min 2 sec". */

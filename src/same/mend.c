@@ -45,7 +45,8 @@ static void describe_file(const struct interface_file *file, struct buffer *text
     /* A library keeps its other exports without being asked. */
     for (size_t i = 0; i < linked->exports.count; i++) {
         const struct export *export = &linked->exports.at[i];
-        bool at_risk = linked->kind == LINKED_PROGRAM || export_is_vague(export);
+        bool at_risk = linked->kind == LINKED_PROGRAM || export_is_vague(export) ||
+                       is_complete_constructor(export->name);
         if (at_risk && is_plain_name(export->name))
             buffer_printf(text, "export %s\n", export->name);
     }
@@ -215,6 +216,24 @@ static bool lacks_mark(const struct linked *linked, enum mark mark)
     return mark != MARK_NOW || linked->needed.count;
 }
 
+/* gcc makes the two constructors of a class one function, so this is as the baseline has it. */
+static void alias_constructors(const struct linked *linked, struct strings *flags)
+{
+    struct map names = {0};
+    for (size_t i = 0; i < linked->exports.count; i++)
+        map_put(&names, linked->exports.at[i].name, strlen(linked->exports.at[i].name));
+    for (size_t i = 0; i < of_link.exports.count; i++) {
+        const char *name = of_link.exports.at[i];
+        if (map_get(&names, name, strlen(name)))
+            continue;
+        /* An inline one may be missing because it was inlined, and may then do more. */
+        const struct export *base = linked_base_constructor(linked, name);
+        if (base && base->binding == STB_GLOBAL)
+            strings_add(flags, text_format("-Wl,--defsym=%s=%s", name, base->name));
+    }
+    map_free(&names);
+}
+
 /* GNU ld defines a symbol for each version and lld does not. Debian's symbols files list them. */
 static void add_version_symbols(const struct linked *linked, struct strings *flags)
 {
@@ -252,6 +271,7 @@ static enum hook_result restore(struct hook_call *call)
         if (word && !needs_stem(&linked, of_link.needed.at[i]))
             strings_extend(flags, LIST("-Wl,--push-state,--no-as-needed", word, "-Wl,--pop-state"));
     }
+    alias_constructors(&linked, flags);
     if (call->cmdline->shared && linked.versions.count && !linked.has_version_symbols)
         add_version_symbols(&linked, flags);
     linked_free(&linked);

@@ -24,6 +24,7 @@ static const char *expected_name(const char *root, const struct cmdline *cmdline
     else
         base = without_suffix(cmdline->output ? cmdline->output : path_name(source));
     struct strings parts = strings_split(current, "/");
+    parts.count--; /* the "." */
     /* The launcher makes a path in the project relative; see rewrite.c. */
     const char *inside = base[0] == '/' ? path_inside(base, root) : NULL;
     for (size_t depth = inside ? parts.count : 0; depth; depth--)

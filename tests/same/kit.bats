@@ -49,11 +49,11 @@ same_code() {
 
 @test "gcc finds its counts in a build folder of another name, by the Meson file" {
     enter_project meson
-    recipe_for gcc pgo 'meson setup out && ninja -C out app' out/app
+    recipe_for gcc pgo 'CC=cc meson setup out && ninja -C out app' out/app
     without_temper meson setup other --native-file ../kit/temper.ini
     without_temper ninja -C other app
     same_code other/app
-    without_temper meson setup plain
+    without_temper CC=cc meson setup plain
     without_temper ninja -C plain app
     run ! same_code plain/app
 }
