@@ -152,6 +152,29 @@ END
     agree 1 ./app
 }
 
+@test "constructors run in the order of the link, and an archive gives a common its value" {
+    for n in 1 2 3; do
+        echo "extern int order; __attribute__((constructor)) static void f(void) { order = order * 10 + $n; }" >$n.c
+    done
+    echo 'asm("");' >>2.c
+    echo 'int order; int probe(void) { return order; }' >probe.c
+    echo 'int order = 9;' >value.c
+    for recipe in "clang-22 thin" "gcc-12 full"; do
+        # shellcheck disable=SC2086
+        both $recipe 'gcc -O2 -c value.c; ar rc value.a value.o; gcc -O2 -fcommon [1-3].c main.c probe.c seven.c value.a -o app'
+        agree 9123 ./app
+        was_joined
+    done
+}
+
+@test "<iostream> alone does not keep a file out of LTO" {
+    printf '#include <iostream>\nextern "C" int probe() { return 1; }\n' >probe.cc
+    echo '__attribute__((constructor)) static void f(void) { asm volatile(""); }' >>seven.c
+    both gcc-12 full 'gcc -O2 -c *.c probe.cc; g++ *.o -o app'
+    lacks "$output" "fell back"
+    lacks "$(objdump --disassemble=main app)" '<probe'
+}
+
 @test "a library that only another library uses is still loaded" {
     echo 'double cbrt(double); volatile double x = 27; int probe(void) { return cbrt(x) + 0.5; }' >probe.c
     both clang-22 thin 'gcc -O2 -fPIC -shared probe.c -o libprobe.so; gcc -O2 main.c seven.c -L. -lprobe -lm -lresolv -o app'

@@ -90,6 +90,8 @@ bool intercept_build(const char *folder, struct process *build, struct journal *
     const char *discarded = path_join(folder, "discarded");
     strings_extend(&env, LIST("LLVM_PROFILE_FILE=/dev/null", "GCOV_ERROR_FILE=/dev/null",
                               text_format("GCOV_PREFIX=%s", discarded)));
+    /* Go's cache cannot tell one stage's C objects from another's, or from the user's own. */
+    strings_add(&env, text_format("GOCACHE=%s/go", discarded));
     strings_extend(&env, build->env);
     build->env = env.at;
     if (!journal_open(folder))

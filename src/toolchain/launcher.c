@@ -105,10 +105,9 @@ static int run_compiler(struct launch *launch, const char *const *arguments)
         return conclude(&result);
     }
     /* Taken apart, such a command would name its own counts and notes otherwise. */
-    const char *obstacle = cmdline->instrumented && compiled
-                               ? "it has profile or coverage flags of its own"
-                           : launch_load(launch) ? NULL
-                                                 : failure_text();
+    const char *obstacle = cmdline->instrumented && compiled ? OWN_PROFILE_FLAGS
+                           : launch_load(launch)             ? NULL
+                                                             : failure_text();
     if (obstacle) {
         journal_fallback(launch->folder, cmdline->sources.count, obstacle);
         return run_instead(launch->typed, arguments);

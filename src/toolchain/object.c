@@ -65,7 +65,7 @@ size_t object_find_section(const struct object *object, const char *const *patte
     return 0;
 }
 
-object_symbols object_globals(const struct object *object)
+static object_symbols symbols_of(const struct object *object, bool local)
 {
     object_symbols symbols = {0};
     for (size_t i = 1; i < object->sections; i++) {
@@ -73,7 +73,9 @@ object_symbols object_globals(const struct object *object)
         if (table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM)
             continue;
         Elf64_Shdr names = object_section(object, table.sh_link);
-        for (size_t k = table.sh_info; k < table.sh_size / sizeof(Elf64_Sym); k++) {
+        size_t count = table.sh_size / sizeof(Elf64_Sym);
+        size_t locals = table.sh_info < count ? table.sh_info : count;
+        for (size_t k = local ? 0 : locals; k < (local ? locals : count); k++) {
             struct object_symbol symbol = {.index = k,
                                            .offset = table.sh_offset + k * sizeof(Elf64_Sym)};
             memcpy(&symbol.entry, object->bytes + symbol.offset, sizeof symbol.entry);
@@ -82,6 +84,16 @@ object_symbols object_globals(const struct object *object)
         }
     }
     return symbols;
+}
+
+object_symbols object_globals(const struct object *object)
+{
+    return symbols_of(object, false);
+}
+
+object_symbols object_locals(const struct object *object)
+{
+    return symbols_of(object, true);
 }
 
 bool object_refers_to(const struct object *object, const struct object_symbol *symbol)
@@ -131,6 +143,12 @@ void object_copy_without(const struct object *object, size_t index, struct buffe
         section.sh_offset -= section.sh_offset >= end ? saved : 0;
         memcpy(copy->bytes + start + header.e_shoff + i * sizeof section, &section, sizeof section);
     }
+}
+
+bool is_relocatable(const void *bytes, size_t size)
+{
+    return size >= sizeof(Elf32_Ehdr) && memcmp(bytes, ELFMAG, SELFMAG) == 0 &&
+           ((const uint8_t *)bytes)[offsetof(Elf32_Ehdr, e_type)] == ET_REL;
 }
 
 bool is_bitcode(const void *bytes, size_t size)

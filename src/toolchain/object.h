@@ -33,6 +33,8 @@ typedef VEC(struct object_symbol) object_symbols;
 
 /* The symbols that are not local, of both tables. The caller frees the list. */
 object_symbols object_globals(const struct object *object);
+/* Those that are. */
+object_symbols object_locals(const struct object *object);
 /* Whether any relocation is against this symbol. */
 bool object_refers_to(const struct object *object, const struct object_symbol *symbol);
 
@@ -42,4 +44,6 @@ struct strings object_dynamic_texts(const struct object *object, int64_t tag);
 /* Appends a copy of the object without a section that nothing refers to. */
 void object_copy_without(const struct object *object, size_t index, struct buffer *copy);
 
+/* An object for linking, of any class. */
+bool is_relocatable(const void *bytes, size_t size);
 bool is_bitcode(const void *bytes, size_t size);

@@ -11,15 +11,9 @@
 #include <unistd.h>
 
 /* Old C that gcc 12 warns about and newer compilers reject, even under -w. */
-static const char *const lenient_options[] = {
-    "-w",
-    "-Wno-error",
-    "-Wno-implicit-function-declaration",
-    "-Wno-implicit-int",
-    "-Wno-int-conversion",
-    "-Wno-incompatible-pointer-types",
-    "-Wno-return-type",
-    NULL,
+static const char *const old_c_options[] = {
+    "-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion",
+    "-Wno-incompatible-pointer-types",    "-Wno-return-type",  NULL,
 };
 
 static bool is_dropped(const struct stage *stage, const char *option, unsigned options)
@@ -146,6 +140,11 @@ static void add_compile_flags(const struct stage *stage, const struct cmdline *c
     for (size_t i = 0; i < flags.count; i++)
         if (!(unoptimized && text_starts(flags.at[i], "-O")))
             strings_add(arguments, flags.at[i]);
+    /* In a build folder beside the project, gcc's profiles are named from the folder above both. */
+    const char *here = path_absolute("."), *above = path_folder(stage->root);
+    if (stage->compiler.kind == COMPILER_GCC && cmdline->sources.count &&
+        !path_inside(here, stage->root) && path_inside(here, above))
+        strings_add(arguments, text_format("-fprofile-prefix-path=%s", above));
     if (uses_lto(stage, options))
         strings_extend(arguments, LIST(dialect_of(stage->compiler.kind)->lto[stage->lto],
                                        options & REWRITE_FAT ? "-ffat-lto-objects" : NULL));
@@ -153,11 +152,13 @@ static void add_compile_flags(const struct stage *stage, const struct cmdline *c
 
 static void add_linker_flags(const struct stage *stage, unsigned options, struct strings *arguments)
 {
-    /* The last two make lld do as GNU ld does: accept a version script that names a missing symbol,
-     * and keep the sections that __start_NAME refers to. */
+    /* The last three make lld do as GNU ld does: accept a version script that names a missing
+     * symbol, keep the sections that __start_NAME refers to, and look in archives for a common's
+     * value. */
     if (stage->lld)
         strings_extend(arguments, LIST("-fuse-ld=lld", text_format("--ld-path=%s", stage->lld),
-                                       "-Wl,--undefined-version", "-Wl,-z,nostart-stop-gc"));
+                                       "-Wl,--undefined-version", "-Wl,-z,nostart-stop-gc",
+                                       "-Wl,--fortran-common"));
     strings_extend(arguments, stage->linker.at);
     if (!uses_lto(stage, options))
         return;
@@ -195,6 +196,15 @@ static void add_link_flags(const struct stage *stage, const struct cmdline *cmdl
         link_flags(stage, cmdline->shared, cmdline->static_link, own_linker && stage->lld).at);
 }
 
+static void add_leniency(const struct stage *stage, const struct cmdline *cmdline,
+                         struct strings *arguments)
+{
+    strings_extend(arguments, LIST("-w", "-Wno-error"));
+    bool is_c = cmdline->sources.count && !cmdline_is_cxx(cmdline, cmdline_first_input(cmdline));
+    if (is_c || stage->compiler.kind == COMPILER_CLANG) /* gcc objects to them elsewhere. */
+        strings_extend(arguments, old_c_options);
+}
+
 struct strings rewrite_arguments(const struct stage *stage, const struct cmdline *cmdline,
                                  unsigned options)
 {
@@ -202,7 +212,7 @@ struct strings rewrite_arguments(const struct stage *stage, const struct cmdline
     (cmdline->action == ACTION_LINK ? add_link_flags : add_compile_flags)(stage, cmdline, options,
                                                                           &arguments);
     if (options & REWRITE_LENIENT)
-        strings_extend(&arguments, lenient_options);
+        add_leniency(stage, cmdline, &arguments);
     return arguments;
 }
 
@@ -211,7 +221,7 @@ struct strings rewrite_for_source(const struct stage *stage, const struct cmdlin
 {
     struct cmdline alone = cmdline_parse(cmdline_for_source(cmdline, source).at);
     struct strings arguments = user_arguments(stage, &alone, cmdline, REWRITE_FOR_GCC);
-    strings_extend(&arguments, lenient_options);
+    add_leniency(stage, cmdline, &arguments);
     return arguments;
 }
 

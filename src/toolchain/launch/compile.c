@@ -283,8 +283,7 @@ static unsigned choose_lto(struct compile *compile)
             "it was left out of LTO, because it may go into a shared library";
     if (!stage->lto || compile->meaning.without_lto)
         return REWRITE_NO_LTO;
-    if (stage->slim || (launch->bitcode_only && !compile->meaning.names_section) ||
-        !compile->object)
+    if (stage->slim || (launch->bitcode_only && !compile->meaning.seen_by_link) || !compile->object)
         return 0;
     compile->has_twin = twins_are_writable(launch->folder);
     return !compile->has_twin ? REWRITE_NO_LTO : has_fat_objects(stage) ? REWRITE_FAT : 0;

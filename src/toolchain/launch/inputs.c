@@ -76,8 +76,8 @@ static bool is_shared_library(const char *path)
 static void add_object(struct link_inputs *inputs, const uint8_t *bytes, size_t size, size_t member)
 {
     struct link_object object = {bytes, size, .file = inputs->files.count, .member = member};
-    if (object_open(&object.elf, bytes, size) ? object.elf.header.e_type == ET_REL
-                                              : is_bitcode(bytes, size))
+    object_open(&object.elf, bytes, size);
+    if (is_relocatable(bytes, size) || is_bitcode(bytes, size))
         vec_push(&inputs->objects, object);
 }
 

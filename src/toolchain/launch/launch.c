@@ -92,7 +92,7 @@ const char *failure_reason(const struct launch *launch, const char *verb, struct
     return reason;
 }
 
-static void drop_files(struct strings *flags)
+static void drop_runtime(struct strings *flags)
 {
     struct strings kept = {0};
     for (size_t i = 0; i < flags->count; i++)
@@ -102,18 +102,22 @@ static void drop_files(struct strings *flags)
 }
 
 /* A gcc builds for one target, so a cross gcc of the same version takes the stage's flags itself.
- * What temper would link into a program is for this machine. */
-static void adopt_cross_compiler(struct launch *launch)
+ * What temper would link into a program is for this machine alone. */
+static void adapt_to_target(struct launch *launch)
 {
     struct stage *stage = &launch->stage;
-    if (stage->compiler.kind != COMPILER_GCC || launch->typed_habits.kind != COMPILER_GCC ||
-        stage->compiler.major != launch->typed_habits.major)
-        return;
-    stage->compiler.cc = stage->compiler.cxx = launch->typed;
-    launch->staged_habits = launch->typed_habits;
-    drop_files(&stage->link_dynamic);
-    drop_files(&stage->link_static);
-    drop_files(&stage->link_library);
+    bool cross = !habits_share_target(&launch->typed_habits, &launch->staged_habits);
+    if (cross && stage->compiler.kind == COMPILER_GCC &&
+        launch->typed_habits.kind == COMPILER_GCC &&
+        stage->compiler.major == launch->typed_habits.major) {
+        stage->compiler.cc = stage->compiler.cxx = launch->typed;
+        launch->staged_habits = launch->typed_habits;
+    }
+    if (cross || cmdline_has(&launch->cmdline, LIST("-m32", "-mx32"))) {
+        drop_runtime(&stage->link_dynamic);
+        drop_runtime(&stage->link_static);
+        drop_runtime(&stage->link_library);
+    }
 }
 
 bool launch_load(struct launch *launch)
@@ -124,8 +128,7 @@ bool launch_load(struct launch *launch)
         return fail("'%s' is neither gcc nor clang", launch->name);
     if (!habits_learn(staged_driver(launch), launch->folder, &launch->staged_habits))
         return fail("%s does not run", launch->stage.compiler.name);
-    if (!habits_share_target(&launch->typed_habits, &launch->staged_habits))
-        adopt_cross_compiler(launch);
+    adapt_to_target(launch);
     return true;
 }
 

@@ -3,6 +3,7 @@
  * what the program does. */
 #include "base/path.h"
 #include "toolchain/journal.h"
+#include "toolchain/launch/constructors.h"
 #include "toolchain/launch/launch.h"
 #include "toolchain/launch/linkers.h"
 #include "toolchain/launch/twins.h"
@@ -16,12 +17,18 @@ struct link {
     struct launch *launch;
     struct link_inputs inputs;
     const char *output;
-    size_t changed_objects; /* that the stage's compiler made, and another tool then changed */
+    struct strings notes; /* for the journal, if the link with LTO works */
 };
 
 static struct twins twins_for(const struct link *link, const struct link_object *object)
 {
     return twins_of(link->launch->folder, object->bytes, object->size);
+}
+
+static void add_note(struct link *link, const char *note)
+{
+    if (!strings_has(&link->notes, note))
+        strings_add(&link->notes, note);
 }
 
 static bool has_signature(const struct link *link, const struct link_object *object)
@@ -43,8 +50,8 @@ static const char *lto_twin(struct link *link, const struct link_object *object,
         return status.st_size ? twin_path(&twins, TWIN_LIBRARY) : NULL;
     if (path_exists(twin_path(&twins, TWIN_LTO)))
         return twin_path(&twins, TWIN_LTO);
-    if (!path_exists(twin_path(&twins, TWIN_COMMAND)))
-        link->changed_objects += has_signature(link, object);
+    if (!path_exists(twin_path(&twins, TWIN_COMMAND)) && has_signature(link, object))
+        add_note(link, "objects that another tool made or changed were left out of LTO");
     return NULL;
 }
 
@@ -67,6 +74,8 @@ static void choose_lto_twins(struct link *link)
         object->replacement = twin;
     }
     map_free(&taken);
+    if (constructors_keep_order(inputs, link->launch->stage.compiler.kind))
+        add_note(link, "objects with constructors were left out of LTO, to keep their order");
 }
 
 static bool mark_unique(const struct link *link)
@@ -152,9 +161,8 @@ static struct attempt link_with_own_linker(struct link *link)
     }
     /* With LTO, the link gives warnings that the typed compiler never would. */
     struct attempt result = link_staged(link, &cmdline, launch->stage.lto ? REWRITE_LENIENT : 0);
-    if (result.status == 0 && link->changed_objects)
-        journal_fallback(launch->folder, 0,
-                         "objects that another tool made or changed were left out of LTO");
+    for (size_t i = 0; result.status == 0 && i < link->notes.count; i++)
+        journal_fallback(launch->folder, 0, link->notes.at[i]);
     return result;
 }
 
@@ -190,7 +198,10 @@ static struct attempt link_as_typed(struct link *link, const char *reason)
     struct attempt result = attempt(&command);
     if (result.status == 0 || result.final)
         return counted(link, result, reason);
-    return counted(link, link_with_typed_objects(link),
+    struct attempt last = link_with_typed_objects(link);
+    if (last.status != 0) /* The earlier messages name the build's own files. */
+        return result;
+    return counted(link, last,
                    text_format("its objects were compiled again as typed, because %s", reason));
 }
 

@@ -88,9 +88,10 @@ static const char *const harmless_attributes[] = {"abi_tag",
                                                   "no_thread_safety_analysis",
                                                   NULL};
 
-/* The pragmas of each compiler that the other passes over, and that do more than tune or warn. */
+/* The pragmas of each compiler that the other treats otherwise, and that do more than tune or warn.
+ */
 static const char *const *const own_pragmas[] = {
-    [COMPILER_GCC] = LIST("scalar_storage_order *", "GCC target"),
+    [COMPILER_GCC] = LIST("scalar_storage_order *", "GCC target", "STDC FP_CONTRACT"),
     [COMPILER_CLANG] =
         LIST("STDC *", "float_control *", "clang attribute", "clang fp", "clang section",
              "clang optimize", "ms_struct *", "options *", "align *", "comment lib*"),
@@ -125,6 +126,19 @@ static const char *unknown_option(const struct cmdline *cmdline)
     return NULL;
 }
 
+static bool names_other_processor(const struct translation *translation)
+{
+    const struct strings *words = &translation->cmdline->words;
+    const char *own = translation->typed.target, *target = own;
+    for (size_t i = 0; i < words->count; i++) {
+        if (text_starts(words->at[i], "--target="))
+            target = strchr(words->at[i], '=') + 1;
+        else if (text_equal(words->at[i], "-target") && i + 1 < words->count)
+            target = words->at[i + 1];
+    }
+    return strncmp(own, target, strcspn(own, "-")) != 0;
+}
+
 const char *meaning_obstacle(const struct translation *translation, const struct stage *stage)
 {
     const struct cmdline *cmdline = translation->cmdline;
@@ -132,7 +146,11 @@ const char *meaning_obstacle(const struct translation *translation, const struct
     if (cmdline->action == ACTION_ASSEMBLY)
         return "assembly was asked for";
     if (cmdline->instrumented)
-        return "it has profile or coverage flags of its own";
+        return OWN_PROFILE_FLAGS;
+    if (cmdline_has(cmdline, LIST("-emit-llvm")))
+        return "bitcode was asked for";
+    if (names_other_processor(translation))
+        return "it names another target";
     if (translation->cxx_driver && !stage->compiler.cxx)
         return text_format("%s has no C++ compiler", stage->compiler.name);
     if (!habits_share_target(&translation->typed, &translation->staged) &&
@@ -205,6 +223,9 @@ static const char *ignored_construct(const struct translation *translation, cons
             gcc_option_fate(option) != OPTION_DROPPED)
             return text_format("optimize(\"%s\")", option);
     }
+    /* gcc assumes that an operation may trap, and leaves it in place. */
+    if (clang_for_gcc(translation) && scan->float_environment)
+        return "gcc's care for floating-point exceptions";
     if (scan->modules && cmdline_has(translation->cmdline, gcc_module_options))
         return "the build's C++ modules";
     return NULL;
@@ -314,7 +335,8 @@ struct meaning meaning_of_compile(const struct translation *translation, struct 
     return (struct meaning){
         .without_lto = lto_obstacle(&scan, stage),
         .unoptimized = !cmdline->optimization && scan.asynchronous,
-        .names_section = scan.names_section,
+        .seen_by_link = cxx || scan.names_section || strings_has(&scan.attributes, "constructor") ||
+                        strings_has(&scan.attributes, "destructor"),
         .interposition = keep_interposition(translation, &scan, cxx, stage),
     };
 }

@@ -13,12 +13,14 @@ enum interposition {
     INTERPOSITION_ACROSS, /* calls within a file may, as the typed compiler resolves them too */
 };
 
+#define OWN_PROFILE_FLAGS "it has profile or coverage flags of its own"
+
 /* The texts are reasons for the journal, or NULL. */
 struct meaning {
     const char *as_typed;    /* the stage must leave the command alone */
     const char *without_lto; /* the file must stay machine code */
     bool unoptimized;        /* it has no -O option, and may count on that */
-    bool names_section;      /* the link has to see its sections */
+    bool seen_by_link;       /* it may have sections or constructors that the link must know of */
     enum interposition interposition;
 };
 

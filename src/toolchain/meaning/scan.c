@@ -196,6 +196,7 @@ static void note_own_word(struct scan *found, const struct position *position, s
         found->asm_statement |= position->depth > 0;
     }
     found->modules |= starts_declaration && is_any(word, LIST("import", "module", "export"));
+    found->float_environment |= is_any(word, LIST("fesetround", "fetestexcept", "feenableexcept"));
     found->asynchronous |=
         is_any(word, LIST("signal", "sigaction", "pthread_create", "thrd_create", "thread",
                           "jthread", "jmp_buf", "sigjmp_buf", "longjmp", "siglongjmp", "vfork"));

@@ -13,12 +13,13 @@ struct scan {
     /* The rest is of the project's own text alone, not of system headers. */
     bool top_level_asm;
     bool asm_statement;
-    bool marks_used;      /* has the `used` attribute */
-    bool names_section;   /* has the `section` attribute */
-    bool changes_target;  /* has a `target` attribute */
-    bool external_inline; /* has an inline function that is not static */
-    bool modules;         /* declares or imports a C++ module */
-    bool asynchronous;    /* uses signal handlers, threads or setjmp() */
+    bool marks_used;        /* has the `used` attribute */
+    bool names_section;     /* has the `section` attribute */
+    bool changes_target;    /* has a `target` attribute */
+    bool external_inline;   /* has an inline function that is not static */
+    bool modules;           /* declares or imports a C++ module */
+    bool float_environment; /* changes the rounding mode, or heeds floating-point exceptions */
+    bool asynchronous;      /* uses signal handlers, threads or setjmp() */
 };
 
 /* `text` ends with a NUL. */
