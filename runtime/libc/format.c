@@ -157,12 +157,19 @@ static inline char *put_field(char *to, const char *limit, const struct style *s
     return fill(to + field->size, ' ', style->left ? gap : 0);
 }
 
-static inline int format_all(char *text, const char *at, va_list *arguments, uintptr_t guarded,
-                             size_t guarded_size)
+static inline bool is_within(const char *text, const char *start, size_t size)
+{
+    return (uintptr_t)text - (uintptr_t)start < size;
+}
+
+int __temper_format(char *text, const char *format, va_list *arguments, const char *guarded,
+                    size_t guarded_size)
 {
     char *to = text, number[NUMBER_ROOM];
     const char *limit = text + FORMAT_ROOM;
-    for (; *at; at++) {
+    if (!format || is_within(format, guarded, guarded_size))
+        return -1;
+    for (const char *at = format; *at; at++) {
         if (*at != '%' || *++at == '%') {
             *to++ = *at;
             if (to == limit)
@@ -175,23 +182,11 @@ static inline int format_all(char *text, const char *at, va_list *arguments, uin
         if (style.precision == FORMAT_ROOM ||
             !convert(*at, &style, arguments, number + NUMBER_ROOM, &field))
             return -1;
-        if (*at == 's' && (uintptr_t)field.bytes - guarded < guarded_size)
+        if (*at == 's' && is_within(field.bytes, guarded, guarded_size))
             return -1;
         to = put_field(to, limit, &style, &field);
         if (!to)
             return -1;
     }
     return (int)(to - text);
-}
-
-int __temper_format(char *text, const char *format, va_list arguments, const char *guarded,
-                    size_t guarded_size)
-{
-    if (!format || (uintptr_t)format - (uintptr_t)guarded < guarded_size)
-        return -1;
-    va_list copy;
-    va_copy(copy, arguments);
-    int length = format_all(text, format, &copy, (uintptr_t)guarded, guarded_size);
-    va_end(copy);
-    return length;
 }

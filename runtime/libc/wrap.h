@@ -13,7 +13,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "include/temper/copy.h"
+#include "copy.h"
+#include "include/temper/path.h"
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
@@ -29,14 +30,6 @@
 #define HIT __TEMPER_HIT
 
 typedef unsigned __int128 uint128;
-
-static inline void copy_bytes(char *to, const char *from, size_t size)
-{
-    if (size <= __TEMPER_SHORT_COPY)
-        __temper_copy_short(to, from, size);
-    else
-        memcpy(to, from, size);
-}
 
 /* How many bytes the library would simply append to the stream's buffer. */
 static inline size_t stream_room(const FILE *stream)

@@ -149,9 +149,12 @@ EOF
     cat >old.c <<'EOF'
 #define inline broken
 #define a (
+#define fmod own_fmod
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+int strcmp(const char *, const char *), fgetc();
+double renamed(void) { return fmod(getchar(), 2); }
 int getline(char *line, int size) { return sprintf(line, "%d", size + getc(stdin)); }
 int folded(const char *text) { return !memcmp(text, "12345678", 8) + (int)strlen("a long constant"); }
 void (*address(void))(void) { return (void (*)(void))strcmp; }
@@ -163,11 +166,13 @@ EOF
 #include <dlfcn.h>
 #include <functional>
 extern "C" void *address();
+extern "C" double own_fmod(double, double) noexcept { return 0; }
 int main(int argc, char **argv)
 {
     std::function<int(const char *, const char *)> order = std::strcmp;
     auto put = &std::fputc;
     put('0' + (int)std::fmod(argc + 6.0, 4.0) + order(argv[0], argv[0]), stdout);
+    std::putchar('!');
     return address() != dlsym(RTLD_DEFAULT, "strcmp");
 }
 EOF
@@ -177,11 +182,12 @@ EOF
             cc -shared old.o -o libold.so"
         lacks "$(nm -u old.o)" memcmp
         lacks "$(nm -u old.o)" strlen
-        contains "$(nm -u new.o)" fmod
-        equals "$(nm -D --defined-only -j libold.so | xargs)" 'address folded getline'
+        contains "$(nm -u old.o)" own_fmod
+        contains "$(nm -u new.o)" __libc_single_threaded
+        equals "$(nm -D --defined-only -j libold.so | xargs)" 'address folded getline renamed'
         equals "$(objdump -p libold.so | awk '/NEEDED/ { print $2 }')" libc.so.6
         g++ old.o new.o -o app
-        equals "$(./app && echo ' same')" '3 same'
+        equals "$(./app && echo ' same')" '3! same'
     done
 }
 

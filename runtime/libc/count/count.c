@@ -11,6 +11,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* Counting then stops, since threads fight over the counters. */
+enum { ENOUGH_CALLS = 50000000 };
+
 enum owner { OWNER_NOT_ASKED, OWNER_LIBRARY, OWNER_OTHER, OWNER_UNKNOWN };
 
 static const char *const names[] = {
@@ -63,7 +66,7 @@ static enum owner owner_of(void *function)
 
 int __temper_may(int row, void (*address)(void))
 {
-    if (!tallies)
+    if (!tallies || tallies[row].calls >= ENOUGH_CALLS)
         return false;
     if (owners[row] == OWNER_NOT_ASKED) {
         int saved = errno;

@@ -2,6 +2,8 @@
 #include_next <string.h>
 #else
 #define __TEMPER_HAS_STRING_H
+#include "temper/path.h"
+
 #include_next <string.h>
 
 #include "temper/string.h"

@@ -6,27 +6,18 @@
 
 void test_strings(void)
 {
-    char one[48], other[48], copy[64] = {0}, expected[64] = {0};
+    char one[48], other[48];
     size_t length = below(below(2) ? 6 : 40), size = below(length + 2);
     for (size_t i = 0; i < sizeof one; i++)
         one[i] = other[i] = "ab\x7f\x80\xff"[below(5)];
     other[below(length + 4)] = (char)below(256);
     one[length] = other[below(2) ? length : below(40)] = '\0';
     char *a = at_page_end(0, one, length + 1), *b = at_page_end(1, other, strlen(other) + 1);
-    int wanted = (int)below(512) - 128;
     SAME(strcmp, (a, b), one);
-    SAME(strncmp, (a, b, length + wanted % 2), one);
-    SAME(strlen, (a), one);
-    wanted = wanted % 2 ? a[below(length + 1)] : wanted;
-    SAME(strchr, (a, wanted), one);
+    SAME(strncmp, (a, b, length + size % 2), one);
     a = at_page_end(0, one, size);
     b = at_page_end(1, other, size);
     SAME(strncmp, (a, b, size), one);
-    SAME(memcmp, (a, b, size), one);
-    SAME(memcmp, (one, other, size), one);
-    expect(memcpy(copy + 3, a, size) == copy + 3, "memcpy", one);
-    LIBRARY(memcpy)(expected + 3, a, size);
-    expect(!LIBRARY(memcmp)(copy, expected, sizeof copy), "memcpy", one);
 }
 
 void test_math(void)

@@ -16,8 +16,7 @@ union __temper_double {
 #endif
 
 /* The remainder of the two mantissas, where x's fits 64 bits once it is in y's units. */
-#if __TEMPER_WANTS(fmod)
-__TEMPER_REAL(fmod);
+#if __TEMPER_WANTS(fmod) && !defined fmod
 __TEMPER_INLINE double __NTH(fmod(double __x, double __y))
 {
     union __temper_double __a, __b, __unit;
@@ -30,7 +29,7 @@ __TEMPER_INLINE double __NTH(fmod(double __x, double __y))
     __dividend = __a.__bits % __TEMPER_ONE + __TEMPER_ONE;
     __divisor = __b.__bits % __TEMPER_ONE + __TEMPER_ONE;
     __shift = __a_exponent - __b_exponent;
-    if (!__TEMPER_MAY(fmod, __temper_real_fmod) || __b_exponent <= 52 || __b_exponent >= 0x700)
+    if (!__TEMPER_MAY(fmod, fmod) || __b_exponent <= 52 || __b_exponent >= 0x700)
         return __builtin_fmod(__x, __y);
     if (__shift < 0)
         return __TEMPER_HIT(fmod, __x);
@@ -48,15 +47,14 @@ __TEMPER_INLINE double __NTH(fmod(double __x, double __y))
 }
 #endif
 
-#if __TEMPER_WANTS(modf)
-__TEMPER_REAL(modf);
-__TEMPER_OVERRIDE double __NTH(modf(double __x, double *__TEMPER_MARKED __whole))
+#if __TEMPER_WANTS(modf) && !defined modf
+__TEMPER_INLINE double __NTH(modf(double __x, double *__whole))
 {
     union __temper_double __a;
     unsigned long __power;
     __a.__value = __x;
     __power = (__a.__bits >> 52 & 0x7ff) - 1023;
-    if (__TEMPER_MAY(modf, __temper_real_modf) && __power < 52 && !(__a.__bits << 12 << __power)) {
+    if (__TEMPER_MAY(modf, modf) && __power < 52 && !(__a.__bits << 12 << __power)) {
         *__whole = __x;
         __a.__bits &= __TEMPER_SIGN;
         return __TEMPER_HIT(modf, __a.__value);

@@ -28,29 +28,26 @@ extern void __temper_hit(int) __asm__("__temper_libc_hit")
 #define __TEMPER_HIT(name, result) (result)
 #endif
 
-/* A body that is always inlined, and never becomes a symbol. */
+/* A body that is always inlined, and never becomes a symbol. Given to a function of the library,
+ * it leaves that function's address as it is. */
 #define __TEMPER_INLINE                                                                            \
     extern __inline __attribute__((__gnu_inline__, __always_inline__, __artificial__))
 
-/* Such a body for a function of the library, whose address stays the library's. One pointer among
- * its parameters is __TEMPER_MARKED. Given a body, clang would stop folding the function's calls,
- * so there this is an overload, which that mark lets calls prefer and addresses pass over. */
-#ifdef __clang__
-#define __TEMPER_OVERRIDE __TEMPER_INLINE __attribute__((__overloadable__))
-#define __TEMPER_MARKED const __attribute__((__pass_object_size__(0)))
-#else
-#define __TEMPER_OVERRIDE __TEMPER_INLINE
-#define __TEMPER_MARKED
-#endif
-
-/* Declares __temper_real_NAME, the function itself. */
-#define __TEMPER_REAL(name) extern __typeof__(name) __temper_real_##name __asm__(#name)
+/* The library's function, from within such a body, where there is no __builtin_NAME. clang drops a
+ * body that it sees call its own name. */
+#define __TEMPER_REAL(name)                                                                        \
+    __extension__({                                                                                \
+        __typeof__(&name) __function = name;                                                       \
+        __asm__("" : "+r"(__function));                                                            \
+        __function;                                                                                \
+    })
 
 /* Whether this compile takes inline fast paths at all. Sanitizers must see each call, and
- * -fno-builtin asks that library functions be called as written. */
-#if defined __GLIBC__ && defined __x86_64__ && defined __LP64__ && __STDC_HOSTED__ &&              \
-    defined __OPTIMIZE__ && !defined __NO_INLINE__ && !defined __SANITIZE_ADDRESS__ &&             \
-    !defined __SANITIZE_THREAD__ && __has_builtin(strspn)
+ * -fno-builtin asks that library functions be called as written. gcc can tell that only before
+ * <string.h>. */
+#if defined __x86_64__ && defined __LP64__ && __STDC_HOSTED__ && defined __OPTIMIZE__ &&           \
+    !defined __NO_INLINE__ && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__ &&     \
+    __has_builtin(strcmp)
 #define __TEMPER_INLINING 1
 #endif
 #ifdef __has_feature
@@ -60,8 +57,9 @@ extern void __temper_hit(int) __asm__("__temper_libc_hit")
 #endif
 #endif
 
-/* For #if: whether the recipe has -D__TEMPER_LIBC_NAME, and no macro has taken the name. */
-#define __TEMPER_WANTS(name) (__TEMPER_INLINING && __TEMPER_LIBC_##name && !defined name)
+/* For #if: whether the recipe has -D__TEMPER_LIBC_NAME. Add `&& !defined NAME`, since a macro of
+ * that name is the project's replacement. */
+#define __TEMPER_WANTS(name) (__TEMPER_INLINING && __GLIBC__ && __TEMPER_LIBC_##name)
 
 /* Nonzero until the process starts a thread. */
 extern char __temper_one_thread __asm__("__libc_single_threaded");

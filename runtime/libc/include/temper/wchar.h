@@ -4,20 +4,19 @@
 
 #include "path.h"
 
-#if __TEMPER_WANTS(mbrtowc)
+#if __TEMPER_WANTS(mbrtowc) && !defined mbrtowc
 /* A link without the wrappers does not have it. */
 extern const unsigned short *__temper_known __asm__("__temper_known_classes")
     __attribute__((__weak__, __visibility__("hidden")));
 extern const unsigned short **__temper_classes(void) __asm__("__ctype_b_loc")
     __attribute__((__const__, __nothrow__));
 
-__TEMPER_REAL(mbrtowc);
-__TEMPER_OVERRIDE size_t __NTH(mbrtowc(wchar_t *__TEMPER_MARKED __wide, const char *__text,
-                                       size_t __size, mbstate_t *__state))
+__TEMPER_INLINE size_t __NTH(mbrtowc(wchar_t *__wide, const char *__text, size_t __size,
+                                     mbstate_t *__state))
 {
     int __plain = &__temper_known && __temper_one_thread && *__temper_classes() == __temper_known;
     if (!__plain || !__text || !__size || !__state || __state->__count || (signed char)*__text <= 0)
-        return __temper_real_mbrtowc(__wide, __text, __size, __state);
+        return __TEMPER_REAL(mbrtowc)(__wide, __text, __size, __state);
     if (__wide)
         *__wide = *__text;
     return 1;

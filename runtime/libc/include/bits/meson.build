@@ -1,0 +1,1 @@
+import('fs').copyfile('stdio.h', install: true, install_dir: home / 'runtime/libc/include/bits')
