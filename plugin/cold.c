@@ -27,16 +27,6 @@ static bool may_leave_unoptimised(LLVMValueRef function)
            !ir_has(function, "presplitcoroutine") && !needs_optimiser(function);
 }
 
-void leave_unoptimised(LLVMValueRef function)
-{
-    ir_unset(function, "optsize");
-    ir_unset(function, "minsize");
-    ir_unset(function, "optdebug");
-    ir_set(function, "noinline");
-    ir_set(function, "optnone");
-    shim_place_with_cold_code(function); /* The pass that would do so skips it now. */
-}
-
 struct cold_blocks {
     const uint64_t *counts;
     uint64_t limit;

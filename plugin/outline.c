@@ -179,6 +179,16 @@ static void forbid_inlining(LLVMBasicBlockRef block)
     }
 }
 
+void leave_unoptimised(LLVMValueRef function)
+{
+    ir_unset(function, "optsize");
+    ir_unset(function, "minsize");
+    ir_unset(function, "optdebug");
+    ir_set(function, "noinline");
+    ir_set(function, "optnone");
+    shim_place_with_cold_code(function); /* The pass that would do so skips it now. */
+}
+
 void cold_outline(LLVMValueRef function)
 {
     struct flow flow = read_flow(function);
