@@ -147,6 +147,9 @@ END
     both clang-22 thin 'gcc -O2 -c *.c; ar rc early.a early.o; ar rc late.a own.o; gcc early.a main.o seven.o late.a -o app'
     contains "$output" "two of its archives define 'probe'"
     agree 1 ./app
+    both clang-22 thin 'gcc -O2 -c *.c; ar rc early.a early.o; ar rc late.a own.o; gcc main.o seven.o early.a late.a -o app'
+    agree 0 ./app
+    was_joined
     echo 'int n; static void f(void) { n = 1; } void (*p)(void) __attribute__((section(".ctors"))) = f; int probe(void) { return n; }' >ctors.c
     both clang-22 thin 'gcc -O2 main.c seven.c ctors.c -o app'
     agree 1 ./app
@@ -173,6 +176,16 @@ END
     both gcc-12 full 'gcc -O2 -c *.c probe.cc; g++ *.o -o app'
     lacks "$output" "fell back"
     lacks "$(objdump --disassemble=main app)" '<probe'
+}
+
+@test "an object of gcc's own LTO is not taken for an empty one" {
+    echo 'int set; int probe(void) { return set; }' >probe.c
+    echo 'extern int set; __attribute__((constructor, noipa)) static void f(void) { set = 1; }' >start.c
+    both clang-22 thin 'gcc -O2 -flto -c *.c; gcc -flto *.o -o app'
+    agree 1 ./app
+    was_joined
+    both clang-22 thin '/usr/bin/gcc -O2 -flto -c start.c; gcc -O2 -flto main.c probe.c seven.c start.o -o app'
+    agree 1 ./app
 }
 
 @test "a library that only another library uses is still loaded" {

@@ -17,9 +17,10 @@ static void name_side_files(const struct launch *launch, struct strings *words)
 {
     const struct cmdline *whole = launch->whole;
     const char *output = whole->output ? whole->output : "a";
-    bool only_gcc =
-        launch->typed_habits.kind == COMPILER_GCC && launch->stage.compiler.kind == COMPILER_GCC;
-    if (only_gcc && !cmdline_has(whole, LIST("-dumpdir")))
+    const struct compiler *compiler = &launch->stage.compiler;
+    bool has_side_files = compiler->kind == COMPILER_GCC ||
+                          (compiler->major >= 17 && cmdline_has(whole, LIST("-gsplit-dwarf*")));
+    if (has_side_files && !cmdline_has(whole, LIST("-dumpdir")))
         strings_extend(words, LIST("-dumpdir", text_format("%s-", output)));
     if (!cmdline_has(whole, LIST("-MD", "-MMD")))
         return;

@@ -71,7 +71,12 @@ static bool note_machine_code(const struct compile *compile)
 static struct attempt compile_as_typed(const struct compile *compile, const char *reason)
 {
     const struct launch *launch = compile->launch;
-    struct attempt result = attempt(&compile->typed);
+    struct strings command = typed_command(launch, &launch->cmdline);
+    /* The stage's linker could not read the typed compiler's LTO. */
+    if (compile->object && launch->cmdline.lto &&
+        !cmdline_has(&launch->cmdline, LIST("-emit-llvm")))
+        strings_add(&command, "-fno-lto");
+    struct attempt result = attempt(&command);
     if (result.status != 0)
         return result;
     count_fallback(launch, launch->cmdline.sources.count, reason);

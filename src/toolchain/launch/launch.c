@@ -86,7 +86,8 @@ const char *failure_reason(const struct launch *launch, const char *verb, struct
     struct strings lines = strings_split(buffer_text(&failed->messages), "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *inside = path_inside(lines.at[i], launch->stage.root);
-        if (strstr(lines.at[i], "error: "))
+        if (text_matches(lines.at[i],
+                         LIST("*error: *", "*undefined reference*", "*multiple definition*")))
             return text_format("%s: %.200s", reason, inside ? inside : lines.at[i]);
     }
     return reason;

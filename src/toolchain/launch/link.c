@@ -189,6 +189,8 @@ static struct attempt counted(const struct link *link, struct attempt result, co
 static struct attempt link_as_typed(struct link *link, const char *reason)
 {
     const struct launch *launch = link->launch;
+    if (launch->bitcode_only) /* The command is repeated with machine code. */
+        return (struct attempt){.status = 1};
     const struct cmdline *cmdline = &launch->cmdline;
     struct strings command = typed_command(launch, cmdline), runtime = {0};
     if (launch->stage.runtime.count)
@@ -260,6 +262,8 @@ struct attempt launch_link(struct launch *launch)
         return counted(&link, link_with_typed_objects(&link), "it does without the C library");
     struct translation translation = launch_translation(launch);
     const char *obstacle = meaning_obstacle(&translation, &launch->stage);
+    if (!obstacle && launch->stage.compiler.kind == COMPILER_CLANG && link_needs_gcc(&link.inputs))
+        obstacle = "one of its objects holds only gcc's LTO form";
     return obstacle ? link_as_typed(&link, obstacle) : link_with_stage(&link);
 }
 

@@ -49,26 +49,56 @@ bool defines_any(const struct object *object, const struct strings *names)
     return found;
 }
 
-/* GNU ld takes a symbol from the first archive that follows a reference to it, and lld from the
- * first of all. `definers` has the first member of any archive that defines each symbol. */
-static bool has_rival(const struct link_inputs *inputs, size_t index,
-                      const struct object_symbol *symbol, struct map *definers)
+bool link_needs_gcc(const struct link_inputs *inputs)
 {
-    const struct link_object *object = &inputs->objects.at[index];
-    if (!inputs->files.at[object->file].is_archive || symbol->entry.st_shndx == SHN_UNDEF ||
-        symbol->entry.st_shndx == SHN_COMMON ||
-        ELF64_ST_BIND(symbol->entry.st_info) != STB_GLOBAL || text_starts(symbol->name, "__llvm_"))
+    struct strings marker = {0};
+    strings_add(&marker, "__gnu_lto_slim");
+    for (size_t i = 0; i < inputs->objects.count; i++)
+        if (defines_any(&inputs->objects.at[i].elf, &marker))
+            return true;
+    return false;
+}
+
+/* GNU ld takes a symbol from the first archive that follows a reference to it, and lld from the
+ * first of all. This is what the objects so far have said about one symbol. */
+struct contest {
+    const struct link_object *first; /* the first member of an archive to define it */
+    bool settled;                    /* both linkers take the same */
+    bool wanted_later, has_rival;    /* after the first's archive */
+};
+
+static bool is_same_archive(const struct link_inputs *inputs, const struct link_object *a,
+                            const struct link_object *b)
+{
+    return a->file == b->file || path_same_file(inputs->files.at[a->file].input.path,
+                                                inputs->files.at[b->file].input.path);
+}
+
+static bool is_contested(const struct link_inputs *inputs, const struct link_object *object,
+                         const struct object_symbol *symbol, struct map *contests)
+{
+    if (symbol->entry.st_shndx == SHN_COMMON || ELF64_ST_BIND(symbol->entry.st_info) != STB_GLOBAL)
         return false;
-    union map_value *first = map_put(definers, symbol->name, strlen(symbol->name));
-    first->number = first->number ? first->number : index + 1;
-    const struct link_object *rival = &inputs->objects.at[first->number - 1];
-    return !path_same_file(inputs->files.at[rival->file].input.path,
-                           inputs->files.at[object->file].input.path) &&
-           (rival->size != object->size || memcmp(rival->bytes, object->bytes, object->size) != 0);
+    union map_value *value = map_put(contests, symbol->name, strlen(symbol->name));
+    struct contest *contest = value->pointer =
+        value->pointer ? value->pointer : forever_alloc(sizeof *contest);
+    bool defines = symbol->entry.st_shndx != SHN_UNDEF,
+         in_archive = inputs->files.at[object->file].is_archive;
+    const struct link_object *first = contest->first;
+    if (!in_archive && (defines || !first))
+        contest->settled = true;
+    else if (!first && defines)
+        contest->first = object;
+    else if (first && !defines)
+        contest->wanted_later |= first->file != object->file;
+    else if (first && !is_same_archive(inputs, first, object))
+        contest->has_rival |=
+            first->size != object->size || memcmp(first->bytes, object->bytes, object->size) != 0;
+    return !contest->settled && contest->wanted_later && contest->has_rival;
 }
 
 static const char *obstacle_in_symbols(const struct link_inputs *inputs, size_t index,
-                                       const struct strings *wrapped, struct map *definers)
+                                       const struct strings *wrapped, struct map *contests)
 {
     const struct object *object = &inputs->objects.at[index].elf;
     object_symbols symbols = object_globals(object);
@@ -77,7 +107,7 @@ static const char *obstacle_in_symbols(const struct link_inputs *inputs, size_t 
         const struct object_symbol *symbol = &symbols.at[i];
         if (is_defined_among(symbol, wrapped) && object_refers_to(object, symbol))
             obstacle = text_format("lld would wrap '%s' in its own file too", symbol->name);
-        else if (has_rival(inputs, index, symbol, definers))
+        else if (is_contested(inputs, &inputs->objects.at[index], symbol, contests))
             obstacle = text_format("two of its archives define '%s'", symbol->name);
     }
     vec_free(&symbols);
@@ -87,7 +117,7 @@ static const char *obstacle_in_symbols(const struct link_inputs *inputs, size_t 
 const char *lld_obstacle_in_objects(const struct link_inputs *inputs)
 {
     struct strings wrapped = link_wrapped(&inputs->words);
-    struct map definers = {0};
+    struct map contests = {0};
     const char *obstacle = NULL;
     for (size_t i = 0; !obstacle && i < inputs->objects.count; i++) {
         const struct link_object *object = &inputs->objects.at[i];
@@ -97,9 +127,9 @@ const char *lld_obstacle_in_objects(const struct link_inputs *inputs)
                  asks_for_executable_stack(&object->elf))
             obstacle = "a member of an archive needs an executable stack";
         else
-            obstacle = obstacle_in_symbols(inputs, i, &wrapped, &definers);
+            obstacle = obstacle_in_symbols(inputs, i, &wrapped, &contests);
     }
-    map_free(&definers);
+    map_free(&contests);
     return obstacle;
 }
 

@@ -8,6 +8,10 @@ const char *linker_obstacle_in_words(const link_words *words);
 /* Only lld minds these. */
 const char *lld_obstacle_in_objects(const struct link_inputs *inputs);
 
+/* Whether an object holds only gcc's LTO form, as gfortran -flto writes it. To any other linker
+ * than gcc's own, it looks empty. */
+bool link_needs_gcc(const struct link_inputs *inputs);
+
 /* Whether an object that is sure to be linked asks for an executable stack. lld must be told. */
 bool link_needs_executable_stack(const struct link_inputs *inputs);
 

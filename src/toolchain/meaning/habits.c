@@ -25,7 +25,10 @@ const char *habits_ask(const struct habits *habits, const char *const *arguments
     struct strings command = {0};
     strings_add(&command, habits->program);
     strings_extend(&command, arguments);
-    const char *question = shell_command(command.at);
+    struct stat program = {0};
+    stat(habits->program, &program);
+    const char *question =
+        text_format("%lld %s", (long long)program.st_mtime, shell_command(command.at));
     const char *folder = path_join(habits->folder, "answers");
     const char *path = path_join(folder, fields_digest(question, strlen(question)));
     struct buffer answer = {0};
