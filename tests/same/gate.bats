@@ -57,7 +57,7 @@ exports_of() {
     differs 'int api;' '__attribute__((visibility("protected"))) int api;' \
         "exports 'api' with protected visibility"
     local walk='extern int __start_jobs[]; int *first = __start_jobs; __attribute__((used, section("jobs"))) static'
-    differs "$walk int jobs[2] = {1};" "$walk int jobs[1] = {1};" "has 4 bytes in the section 'jobs'"
+    differs "$walk int list[2] = {1};" "$walk int list[1] = {1};" "has 4 bytes in the section 'jobs'"
 }
 
 @test "LTO keeps a vtable, a constructor, a version's symbol and a needed library, in a replay too" {
@@ -96,6 +96,7 @@ EOF
 @test "a recipe's interface.txt holds only plain names" {
     mkdir recipe
     printf 'temper-recipe 1\ncompiler gcc-12\nsteps full\n' >recipe/recipe.txt
+    printf 'temper-materials 1\nhas interface.txt\n' >recipe/materials.txt
     printf 'temper-interface 1\r\nfile app\r\nexport -plugin=x.so\r\n' >recipe/interface.txt
     run -1 temper build --recipe recipe -- true
     contains "$output" "interface.txt': line 3: '-plugin=x.so' is not a plain name"
