@@ -5,7 +5,6 @@
 #include "base/process.h"
 #include "toolchain/launch/inputs.h"
 
-#include <errno.h>
 #include <fcntl.h>
 
 /* The exports of runtime/heap, and the section that they are in. */
@@ -221,8 +220,8 @@ struct heap_obstacles heap_obstacles_before(const struct hook_call *call)
     struct heap_obstacles obstacles = {.to_malloc = obstacle_in_options(call, &words)};
     if (obstacles.to_malloc)
         return obstacles;
-    obstacles.no_cxx_library = !is_cxx_name(program_invocation_short_name) ||
-                               first_match(&words, LIST("-static-libstdc++", "-nostdlib++"));
+    obstacles.no_cxx_library =
+        !call->cxx || first_match(&words, LIST("-static-libstdc++", "-nostdlib++"));
     struct strings libraries = named_libraries(&words, &call->stage->compiler);
     for (size_t i = 0; i < libraries.count && !obstacles.to_malloc; i++) {
         struct dynamic_names names = dynamic_names_of(libraries.at[i]);
