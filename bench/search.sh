@@ -15,7 +15,7 @@ results=bench/results/search
 
 # The fastest stock recipe is chosen on some runs, and compared on others.
 best_stock() {
-    ROUNDS=3 run_times "$BENCH" "${STOCK_RECIPES[@]/#/$references/$1/}" |
+    ROUNDS=3 run_times "$(stock_command "$BENCH")" "${STOCK_RECIPES[@]/#/$references/$1/}" |
         paste - <(printf '%s\n' "${STOCK_RECIPES[@]}") | sort -g | awk 'NR == 1 { print $2 }'
 }
 
@@ -24,9 +24,7 @@ measure() {
     stock_recipes "$1" "$references/$1" >&2
     corpus_optimize "$1" "$work/$1" --effort "${EFFORT:-normal}"
     best=$(best_stock "$1")
-    # Some programs find their libraries by the path at which they were built.
-    ln -sfnT "$best" "$references/$1/pgo-thin"
-    ratio=$(ROUNDS=7 run_times "$BENCH" "$tree" "$references/$1/$best" | tail -n 1)
+    ratio=$(ROUNDS=7 run_times "$(stock_command "$BENCH")" "$tree" "$references/$1/$best" | tail -n 1)
     if [[ ${CHECKED-} ]]; then
         tests=pass
         (cd "$tree" && sh -c "$CHECK") &>"$work/$1-check.log" </dev/null || tests=FAIL
