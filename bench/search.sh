@@ -30,7 +30,7 @@ measure() {
         (cd "$tree" && sh -c "$CHECK") &>"$work/$1-check.log" </dev/null || tests=FAIL
     fi
     jq --arg stock "$best" --argjson over "$ratio" --arg tests "$tests" \
-        '{project, effort, winner, gain, builds, wall_seconds, same: .same.summary, stock: $stock,
+        '{project, effort, winner, gain, builds, wall_seconds, comparing_seconds, same: .same.summary, stock: $stock,
           over_stock: $over, tests: $tests,
           outside: ([.time_by_file[] | select(.place == "library" or .place == "kernel") | .before] | add)}' \
         "$work/$1/temper-out/report.json" >"$results/$1.json"

@@ -172,10 +172,26 @@ static bool compare_tasks(struct session *session, struct candidate *candidate, 
     return true;
 }
 
+static double begin_comparing(const struct candidate *candidate)
+{
+    progress_begin("comparing %s with the baseline", candidate->entry.name);
+    return clock_seconds();
+}
+
+static void end_comparing(struct session *session, const struct candidate *candidate,
+                          double started, bool ok)
+{
+    session->lab.report.comparing_seconds += clock_seconds() - started;
+    progress_end(ok && !candidate->out ? NULL : "failed");
+}
+
 bool gate_admit(struct session *session, struct candidate *candidate)
 {
-    return compare_interface(session, candidate) &&
-           compare_tasks(session, candidate, 0, session->benchmarks);
+    double started = begin_comparing(candidate);
+    bool ok = compare_interface(session, candidate) &&
+              compare_tasks(session, candidate, 0, session->benchmarks);
+    end_comparing(session, candidate, started, ok);
+    return ok;
 }
 
 bool gate_study_trainings(struct session *session)
@@ -217,10 +233,10 @@ bool gate_vet(struct session *session, struct candidate *candidate)
     bool ok = true;
     candidate->vetted = true;
     if (candidate->recipe.count && session->benchmarks < session->tasks.count) {
-        progress_begin("comparing %s with the baseline", candidate->entry.name);
+        double started = begin_comparing(candidate);
         ok = gate_study_trainings(session) &&
              compare_tasks(session, candidate, session->benchmarks, session->tasks.count);
-        progress_end(ok && !candidate->out ? NULL : "failed");
+        end_comparing(session, candidate, started, ok);
     }
     return ok &&
            (!may_win(candidate) || !session->lab.options->check || run_check(session, candidate));

@@ -16,17 +16,10 @@ static void execute(struct run *run, struct observing how, struct recording *rec
         *how.rival_seconds = processor_stop_rival();
 }
 
-/* `--bench true` asks for a result without a timing that means anything. */
-static bool is_placeholder(const char *command)
-{
-    return text_matches(command, LIST("true", ":", "/bin/true", "/usr/bin/true"));
-}
-
 static bool refuse_stranger(struct session *session, struct run *run, const char *ran)
 {
     fail("%s would time every build alike: %s", run->task->label, ran);
-    fail_hint("it runs in a copy of the project, so start what was built by a relative path, such "
-              "as ./app");
+    fail_hint("start what was built by its path in the project, such as ./app");
     return run_fail(session, run, FAILURE_COMMAND);
 }
 
@@ -34,7 +27,7 @@ static bool run_entered(struct session *session, const struct task *task,
                         const struct candidate *candidate, struct observing how, struct run *run)
 {
     struct recording recording = {0};
-    bool watch = how.watch && !is_placeholder(task->workload->command);
+    bool watch = how.watch && !task->is_placeholder;
     if (watch)
         engine_watch_begin(session->engine);
     bool ok = run_prepare(session, task, candidate, run);

@@ -90,6 +90,8 @@ bool rounds_run(struct lab *lab, struct reading *readings, size_t count, bool to
         if (together && task->side_by_side && count <= MOST_AT_ONCE) {
             if (run_together(session, task, readings, count))
                 continue;
+            if (process_interrupted())
+                return fail("interrupted");
             task->side_by_side = false; /* The runs may have been in each other's way. */
         }
         for (size_t i = 0; i < count; i++)

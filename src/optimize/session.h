@@ -14,6 +14,7 @@ struct task {
     const char *label; /* "the benchmark", "training 2" */
     const char *file;  /* starts the names of its logs */
     bool is_training, is_benchmark;
+    bool is_placeholder; /* `--bench true`, for a result without a timing that means anything */
 
     struct behaviour *behaviour; /* NULL until the baseline has run it */
     struct run_cost baseline;    /* the shortest time, and the largest peak */

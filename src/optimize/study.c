@@ -22,6 +22,8 @@ static void add_tasks(struct session *session, const workload_list *list, const 
                             .is_training = is_training,
                             .is_benchmark =
                                 !is_training || !session->lab.options->benchmarks.count};
+        task.is_placeholder =
+            !is_training && text_matches(task.workload->command, LIST("true", ":", "*/bin/true"));
         session->benchmarks += task.is_benchmark;
         vec_push(&session->tasks, task);
     }
@@ -31,6 +33,7 @@ void study_list_tasks(struct session *session)
 {
     add_tasks(session, &session->lab.options->benchmarks, "benchmark");
     add_tasks(session, &session->lab.options->trainings, "training");
+    session->lab.nothing_to_time = session->benchmarks == 1 && session->tasks.at[0].is_placeholder;
 }
 
 double study_weight(const struct session *session, size_t benchmark)

@@ -101,7 +101,8 @@ static bool build_candidate(struct session *session, struct candidate *candidate
     session->out_of_time |=
         build_deadline(session) > 0 && clock_seconds() > build_deadline(session);
     /* A training that fails is the user's mistake, unless it works with the baseline. */
-    if (failure.kind == FAILURE_COMMAND && failure.status && !session->lab.options->fixed.count) {
+    if (failure.kind == FAILURE_COMMAND && failure.status && candidate->recipe.count &&
+        !session->lab.options->fixed.count) {
         if (!gate_study_trainings(session))
             return false;
         failure.kind = FAILURE_CANDIDATE;

@@ -70,6 +70,7 @@ static void set_run(json_t *root, const struct report *report)
     set(root, "bench_is_training", json_boolean(report->bench_is_training));
     set(root, "typed_compiler", json_of_text(report->typed_compiler));
     set(root, "wall_seconds", json_of_measure(report->wall_seconds));
+    set(root, "comparing_seconds", json_of_measure(report->comparing_seconds));
     set(root, "builds", json_integer(report->builds));
 }
 

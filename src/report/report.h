@@ -115,7 +115,7 @@ struct report {
     bool bench_is_training;
     bool scored;      /* some benchmark is judged by what it prints, so seconds say little */
     bool steps_fixed; /* by --steps, so the winner may be slower than the baseline */
-    double wall_seconds;
+    double wall_seconds, comparing_seconds; /* in all; of those, comparing with the baseline */
     unsigned builds;
 
     VEC(struct report_candidate) candidates; /* the baseline first */

@@ -64,7 +64,8 @@ struct lab {
     compiler_list spares;            /* for when none of those gives the same program */
     const struct step *profile_step; /* what "pgo" stands for in the plain recipes */
     VEC(struct gauge) gauges;
-    bool side_by_side; /* some benchmark can run together */
+    bool side_by_side;    /* some benchmark can run together */
+    bool nothing_to_time; /* more rounds than the fewest would show nothing */
     struct run_facts facts;
     double own_library_share; /* of the time, in the project's shared libraries */
     double started;

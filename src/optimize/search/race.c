@@ -95,7 +95,8 @@ static bool run_rounds(struct race *race, unsigned least, double seconds, double
     const struct optimize_options *options = race->lab->options;
     double patience = options->effort == EFFORT_MAX ? 3 : 1;
     struct timer_plan plan = {.min_rounds = least,
-                              .max_rounds = (unsigned)(200 * patience),
+                              .max_rounds =
+                                  race->lab->nothing_to_time ? 0 : (unsigned)(200 * patience),
                               .seconds = seconds * patience * (double)race->timer.count,
                               .precision = precision};
     double left = (race->lab->started + options->budget - clock_seconds()) / 2;
