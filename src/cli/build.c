@@ -1,6 +1,6 @@
 #include "base/path.h"
 #include "cli/args.h"
-#include "engine/in_place.h"
+#include "kit/package.h"
 
 static int run(const struct args *args)
 {
@@ -33,7 +33,7 @@ static int run(const struct args *args)
     if (!args->operands.count)
         usage_error(args, "the build command is missing");
     int status = EXIT_FAILURE;
-    return command_status(build_in_place(&options, &status)) ? status : EXIT_SUCCESS;
+    return command_status(package_build(&options, &status)) ? status : EXIT_SUCCESS;
 }
 
 const struct command build_command = {

@@ -57,19 +57,10 @@ static bool copy_sources(const struct job *job)
     return copy_resources(job, "runtime/kit/common", "", built);
 }
 
-static const char *replace(const char *text, const char *old, const char *new)
-{
-    struct buffer result = {0};
-    for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
-        buffer_printf(&result, "%.*s%s", (int)(found - text), text, new);
-    buffer_add_text(&result, text);
-    return buffer_finish(&result);
-}
-
 static const char *portable_field(const struct job *job, const char *field)
 {
-    field = replace(field, job->state, KIT_STATE);
-    field = replace(field, path_resource(""), KIT_HOME "/");
+    field = text_replace(field, job->state, KIT_STATE);
+    field = text_replace(field, path_resource(""), KIT_HOME "/");
     const char *path = strchr(field, '/');
     if (!path || !path_is_file(path) || access(path, X_OK) != 0)
         return field;

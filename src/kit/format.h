@@ -12,8 +12,9 @@
 #define KIT_TEXT_PROFILE ".text"
 
 /* These stand for paths of the machine that builds. */
-#define KIT_ROOT "/temper-root"   /* the project's folder, as in a recipe */
-#define KIT_STATE "/temper-state" /* the folder of the launcher's links, with a copy of KIT_DATA   \
-                                   */
-#define KIT_HOME "/temper-home"   /* the folder of path_resource() */
-#define KIT_TOOL "/temper-tool/"  /* before the name of a program, at the end of a field */
+#define KIT_ROOT "/temper-root" /* the project's folder, as in a recipe */
+#define KIT_STATE                                                                                  \
+    "/temper-state"              /* the folder of the launcher's links, with a copy of KIT_DATA    \
+                                  */
+#define KIT_HOME "/temper-home"  /* the folder of path_resource() */
+#define KIT_TOOL "/temper-tool/" /* before the name of a program, at the end of a field */

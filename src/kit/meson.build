@@ -1,1 +1,1 @@
-sources += files('export.c', 'left_out.c', 'profiles.c')
+sources += files('export.c', 'left_out.c', 'package.c', 'profiles.c')

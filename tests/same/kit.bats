@@ -107,8 +107,9 @@ EOF
     touch 'a kit/notes'
     run -1 temper export --recipe recipe --to 'a kit'
     [[ -e mine/notes && -e 'a kit/notes' ]]
-    ln -s mine link
-    TEMPER_KIT_CACHE=$PWD/link run -1 'a kit/bin/cc' --version
+    local foreign=/usr
+    ((EUID)) || { foreign=$PWD/mine && chown nobody mine; }
+    TEMPER_KIT_CACHE=$foreign run -1 'a kit/bin/cc' --version
     contains "$output" "not a folder of your own"
 
     echo 'steps pgo' >>recipe/recipe.txt

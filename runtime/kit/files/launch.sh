@@ -70,13 +70,14 @@ build() {
 
 leave_path
 case $kit in /*) ;; *) kit=$PWD/$kit ;; esac
-cache=${TEMPER_KIT_CACHE:-${TMPDIR:-/tmp}/temper-kit-$(id -u)}
+# Under fakeroot, every user and every file would seem to be root's.
+user=$(LD_PRELOAD='' id -u)
+cache=${TEMPER_KIT_CACHE:-${TMPDIR:-/tmp}/temper-kit-$user}
 [ -d "$cache" ] || (umask 077 && mkdir -p "$cache")
 # Another user could have put a program there.
-# shellcheck disable=SC3067 # dash, bash and BusyBox all have -O.
-if [ -L "$cache" ] || [ ! -O "$cache" ]; then
+[ "$(LD_PRELOAD='' stat -c %u "$cache")" = "$user" ] ||
     fail "cannot use '$cache': it is not a folder of your own; set TEMPER_KIT_CACHE to one"
-fi
+case $cache in /*) ;; *) fail "cannot use '$cache' as a cache: it must be an absolute path" ;; esac
 cache=$cache/$id
 if [ ! -x "$cache/launcher" ]; then
     mkdir -p "$cache"
