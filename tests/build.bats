@@ -67,6 +67,7 @@ write_recipe() {
     train_in_place
     sed -i 's/\bturn\b/twist/' walk.c
     run -1 temper build --profile ../app.profdata --min-match 90 -- make
+    contains "$output" "changed or gone since the training: turn (33.3%)"
 }
 
 @test "gcc: counts go to a folder, and a stale one is measured" {

@@ -6,10 +6,28 @@
 #include "engine/isolation.h"
 #include "toolchain/intercept.h"
 
+#include <netinet/in.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { MOST_NAMED = 5 };
+
+/* A compile by sccache runs in its server, which must therefore be the command's own: any other
+ * would see other files. Meson uses it unasked. */
+static void keep_sccache_private(struct strings *env)
+{
+    if (!path_find_program("sccache"))
+        return;
+    struct sockaddr_in address = {AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof address;
+    int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (probe < 0)
+        return;
+    if (bind(probe, &address, size) == 0 && getsockname(probe, &address, &size) == 0)
+        strings_extend(env, LIST(text_format("SCCACHE_SERVER_PORT=%u", ntohs(address.sin_port)),
+                                 "SCCACHE_SERVER_UDS", "SCCACHE_RECACHE=1"));
+    close(probe);
+}
 
 bool engine_command(struct engine *engine, const struct build *build, enum command_kind kind,
                     const char *command, const char *log_name, struct process *process)
@@ -28,6 +46,8 @@ bool engine_command(struct engine *engine, const struct build *build, enum comma
     /* The tree is a mount point, where git would stop looking for its data. */
     if (workspace->project.in_checkout && !workspace->obstacle)
         strings_add(&env, "GIT_DISCOVERY_ACROSS_FILESYSTEM=1");
+    if (kind == COMMAND_COMPILES)
+        keep_sccache_private(&env);
     process->env = env.at;
     if (kind == COMMAND_COMPILES && workspace->obstacle && !engine->guard)
         engine->guard = phase_trace_begin(engine);

@@ -106,11 +106,14 @@ static bool set_up_stage(struct job *job)
 
 static bool report_match(const struct job *job, const struct journal *journal)
 {
-    double share;
-    if (!match_share(&job->recipe, &job->context, journal, &share))
+    struct match match;
+    if (!match_measure(&job->recipe, &job->context, journal, &match))
         return false;
-    double percent = (double)(long)(share * 1000) / 10; /* Down: 100% means all. */
-    if (share * 100 < job->options->min_match) {
+    double percent = (double)(long)(match.share * 1000) / 10; /* Down: 100% means all. */
+    bool too_little = match.share * 100 < job->options->min_match;
+    if (match.drifted.count && (too_little || percent < STALE_PERCENT))
+        note("changed or gone since the training: %s", strings_join(&match.drifted, ", "));
+    if (too_little) {
         fail("only %.1f%% of the profile's counts match the code, and --min-match is %g", percent,
              job->options->min_match);
         return fail_hint("train again");

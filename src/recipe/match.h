@@ -4,10 +4,16 @@
 #include "recipe/recipe.h"
 #include "toolchain/journal.h"
 
-/* Has the build note what match_share() needs. The recipe has a profile. */
+/* Has the build note what match_measure() needs. The recipe has a profile. */
 void match_prepare(const struct recipe *recipe, struct stage *stage);
 
-/* The share of the profile's counts, from 0 to 1, that belongs to functions which the build
- * compiled and whose structure has not changed. */
-bool match_share(const struct recipe *recipe, const struct step_context *context,
-                 const struct journal *journal, double *share);
+struct match {
+    /* Of the profile's counts, from 0 to 1: those of functions which the build compiled and whose
+     * structure has not changed. */
+    double share;
+    /* The hottest of the others, as "name (12.5%)". Only clang's counts have names. */
+    struct strings drifted;
+};
+
+bool match_measure(const struct recipe *recipe, const struct step_context *context,
+                   const struct journal *journal, struct match *match);

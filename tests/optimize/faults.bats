@@ -14,7 +14,7 @@ wait_for() {
 start_hanging_run() {
     marks=$BATS_TEST_TMPDIR
     arguments=(--steps pgo --build "echo built >>$marks/builds; make"
-        --train "./app 20000; test -e $marks/go || { sleep 600 & echo \$! >$marks/child; wait; }")
+        --train "./app 20000; test -e $marks/go -o -z \"\$LLVM_PROFILE_FILE\" || { sleep 600 & echo \$! >$marks/child; wait; }")
     env --default-signal=INT temper optimize "${arguments[@]}" >"$marks/output" 2>&1 3>&- &
     pid=$!
     wait_for "$marks/child"

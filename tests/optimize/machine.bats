@@ -17,7 +17,7 @@ for size in 24 64 120 180 240 300 360 420 480 540 600 9000; do
     echo stopped
 done
 ../disk/out/tree/app
-jq -c '[.fallbacks, .skipped]' ../disk/out/report.json
+jq -c '[.fallbacks, [.candidates[].reason | strings]]' ../disk/out/report.json
 END
     before=$(state_of .)
     run -0 unshare -Urm sh -e ../sweep
