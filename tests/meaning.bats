@@ -70,7 +70,7 @@ END
         gcc-99 -O2 -g main.c seven.c probe.c -lresolv -o app'
     lacks "$output" "fell back"
     agree 199901 ./app
-    agree "0 1" 'for f in iso gnu; do objdump -d $f.o | grep -c vfm; done | xargs'
+    agree "0 1" '{ objdump -d iso.o | grep -c vfm; objdump -d gnu.o | grep -c vfm; } | xargs'
     agree 1 'readelf -d app | grep -c NEEDED'
     dwz app
 }

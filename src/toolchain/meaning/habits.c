@@ -160,21 +160,27 @@ static bool links_as_needed(const struct habits *habits)
 }
 
 void habits_carry_to_link(const struct habits *typed, const struct habits *staged,
-                          bool dynamic_program, struct strings *flags)
+                          bool dynamic_program, struct strings *flags, struct strings *last)
 {
     if (path_same_file(typed->program, staged->program))
         return;
     carry_libraries(typed, staged, flags);
     strings_add(flags, links_as_needed(typed) ? "-Wl,--as-needed" : "-Wl,--no-as-needed");
+    bool has_sysroot = link_word(typed, "--sysroot=*");
     bool pie = strings_has(&typed->link, "-pie");
     if (dynamic_program && pie != strings_has(&staged->link, "-pie"))
         strings_add(flags, pie ? "-pie" : "-no-pie");
     for (size_t i = 0; i < typed->link.count; i++) {
         const char *word = typed->link.at[i], *value = typed->link.at[i + 1];
-        if (value && text_matches(word, LIST("-z", "-rpath")))
+        if (text_equal(word, "/dev/null"))
+            flags = last;
+        else if (value && text_matches(word, LIST("-z", "-rpath", "-rpath-link")) &&
+                 !strings_has(&staged->link, value))
             strings_extend(flags, LIST("-Xlinker", word, "-Xlinker", value));
-        else if (text_matches(word, LIST("--hash-style=*", "--*able-new-dtags")))
+        else if (text_matches(word, LIST("--hash-style=*", "-*able-new-dtags")))
             strings_extend(flags, LIST("-Xlinker", word));
+        else if (has_sysroot && text_starts(word, "-L"))
+            strings_add(last, word);
         else if (text_equal(word, "--build-id")) /* lld's own kind is shorter than rpm accepts. */
             strings_add(flags, "-Wl,--build-id=sha1");
     }

@@ -21,8 +21,9 @@ const char *habits_ask(const struct habits *habits, const char *const *arguments
 /* Whether both build for one processor and one C library. */
 bool habits_share_target(const struct habits *a, const struct habits *b);
 
-/* Add the flags that give `staged` the defaults of `typed`. They go before the user's own. */
+/* Add the flags that give `staged` the defaults of `typed`. `flags` go before the user's own, and
+ * `last` after them. */
 void habits_carry_to_compile(const struct habits *typed, const struct habits *staged, bool cxx,
                              struct strings *flags);
 void habits_carry_to_link(const struct habits *typed, const struct habits *staged,
-                          bool dynamic_program, struct strings *flags);
+                          bool dynamic_program, struct strings *flags, struct strings *last);

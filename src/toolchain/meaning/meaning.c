@@ -286,7 +286,7 @@ void meaning_of_link(const struct translation *translation, struct stage *stage)
     const struct cmdline *cmdline = translation->cmdline;
     struct strings carried = {0};
     habits_carry_to_link(&translation->typed, &translation->staged,
-                         !cmdline->shared && !cmdline->static_link, &carried);
+                         !cmdline->shared && !cmdline->static_link, &carried, &stage->link);
     put_first(&stage->defaults, carried);
     if (clang_for_gcc(translation) && cmdline_has(cmdline, LIST("-fopenmp")))
         strings_add(&stage->link, "-fopenmp=libgomp");
