@@ -8,20 +8,15 @@ cd "$(dirname "$0")/.."
 source bench/common.bash
 scripts/need cmake debhelper meson pkg-kde-tools
 work=$PWD/build/bench/packages
-CMAKE='cmake -B out -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS=-O2'
 
 # load PACKAGE: sets BUILD, a program's TRAIN and BENCH, and the LIBRARY package that it runs with.
 load() {
     case $1 in
-    tinyxml2)
-        BUILD="$CMAKE -Dtinyxml2_BUILD_TESTING=OFF && make -C out"
-        BUILD+=" && c++ -O2 -I. $CORPUS/../packages/xml.cpp -Lout -ltinyxml2 -Wl,-rpath,'\$ORIGIN/out' -o xml"
-        TRAIN='./xml 20000' BENCH='./xml 300000' LIBRARY=libtinyxml2-9
-        ;;
-    pugixml)
-        BUILD="$CMAKE && make -C out"
-        BUILD+=" && c++ -O2 -DPUGI -Isrc $CORPUS/../packages/xml.cpp -Lout -lpugixml -Wl,-rpath,'\$ORIGIN/out' -o xml"
-        TRAIN='./xml 20000' BENCH='./xml 300000' LIBRARY=libpugixml1v5
+    tinyxml2 | pugixml)
+        BUILD="cmake -B out -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS=-O2 && make -C out &&
+            c++ -O2 -I. $PWD/bench/packages/xml.cpp -Lout -l$1 -Wl,-rpath,'\$ORIGIN/out' -o xml"
+        TRAIN='./xml 20000' BENCH='./xml 300000'
+        LIBRARY=$([[ $1 == pugixml ]] && echo libpugixml1v5 || echo libtinyxml2-9)
         ;;
     fribidi) corpus_load fribidi && LIBRARY=libfribidi0 ;;
     expat) corpus_load expat && LIBRARY=libexpat1 ;;

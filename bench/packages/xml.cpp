@@ -1,11 +1,13 @@
-// xml COUNT: parses and prints a document of COUNT elements, with tinyxml2 or, under -DPUGI, pugixml.
+// xml COUNT: parses and prints COUNT elements, with whichever of the two libraries is at hand.
 #include <cstdio>
 #include <cstdlib>
 #include <sstream>
 #include <string>
 
-#ifdef PUGI
-#include <pugixml.hpp>
+static size_t reprint(const std::string &text);
+
+#if __has_include("src/pugixml.hpp")
+#include "src/pugixml.hpp"
 
 static size_t reprint(const std::string &text)
 {
@@ -15,7 +17,7 @@ static size_t reprint(const std::string &text)
     document.save(printed);
     return printed.str().size() + document.select_nodes("//sale[price > 500]").size();
 }
-#else
+#elif __has_include(<tinyxml2.h>)
 #include <tinyxml2.h>
 
 static size_t reprint(const std::string &text)
@@ -36,7 +38,7 @@ int main(int, char **words)
                 std::to_string(i * 37 % 1000) + "</price></sale>\n";
     text += "</sales>";
     size_t total = 0;
-    for (int done = 0; done < std::atoi(words[1]); done += 2000)
+    for (long done = 0; done < std::strtol(words[1], nullptr, 10); done += 2000)
         total += reprint(text);
     std::printf("%zu\n", total);
 }

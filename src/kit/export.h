@@ -1,6 +1,6 @@
 /* Writes a kit: a folder that repeats a recipe where temper is not installed. It holds the stage
  * that `temper build` would use, with names in place of this machine's paths, and the sources of
- * the launcher. runtime/kit has the parts that run inside it. */
+ * the launcher. inside/ has the program that runs in it, and runtime/kit its scripts. */
 #pragma once
 
 #include <stdbool.h>

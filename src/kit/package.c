@@ -81,10 +81,10 @@ static bool build_deb(struct in_place_options options, int *status)
     struct strings command = {0};
     bool had_state = path_exists(IN_PLACE_FOLDER);
     strings_extend(&command, options.command);
-    strings_extend(&command, LIST("--source-option=--extend-diff-ignore=^(\\.temper|temper-out)/",
-                                  "--source-option=--tar-ignore",
-                                  "--source-option=--tar-ignore=" IN_PLACE_FOLDER,
-                                  "--source-option=--tar-ignore=temper-out"));
+    strings_extend(&command,
+                   LIST("--source-option=--extend-diff-ignore=^(\\.temper|temper-out)/",
+                        "--source-option=--tar-ignore", "--source-option=--tar-ignore=.temper",
+                        "--source-option=--tar-ignore=temper-out"));
     options.command = command.at;
     bool ok = build_in_place(&options, status);
     return (had_state || remove_state()) && ok;

@@ -1,5 +1,5 @@
 # Each wrapper in bin/ sets kit, id and compiler, and then reads this file. On first use it compiles
-# src/ into a cache folder; the program that this gives does the rest. See src/runtime/kit/main.c.
+# src/ into a cache folder; the program that this gives does the rest. See src/kit/inside/main.c.
 # shellcheck shell=sh disable=SC2154
 
 fail() {
@@ -54,7 +54,7 @@ build_launcher() {
         set -- "$@" "$kit/src/$source"
     done <"$kit/src/sources.txt"
     "$cc" -std=c11 -D_GNU_SOURCE -w -ffunction-sections -fdata-sections -Wl,--gc-sections \
-        -I"$kit/src" -I"$kit/src/runtime/kit/portable" "$@" -pthread -lm -o launcher.new
+        -I"$kit/src" -I"$kit/src/kit/inside/portable" "$@" -pthread -lm -o launcher.new
     mv launcher.new launcher
 }
 
