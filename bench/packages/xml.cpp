@@ -4,12 +4,12 @@
 #include <sstream>
 #include <string>
 
-static size_t reprint(const std::string &text);
+size_t reprint(const std::string &text);
 
 #if __has_include("src/pugixml.hpp")
 #include "src/pugixml.hpp"
 
-static size_t reprint(const std::string &text)
+size_t reprint(const std::string &text)
 {
     pugi::xml_document document;
     std::ostringstream printed;
@@ -20,7 +20,7 @@ static size_t reprint(const std::string &text)
 #elif __has_include(<tinyxml2.h>)
 #include <tinyxml2.h>
 
-static size_t reprint(const std::string &text)
+size_t reprint(const std::string &text)
 {
     tinyxml2::XMLDocument document;
     tinyxml2::XMLPrinter printer;

@@ -5,8 +5,8 @@
  *
  * and it then does what `temper build` would have done before, and goes on as the compiler NAME. */
 #include "base/path.h"
-#include "runtime/kit/root.h"
-#include "runtime/kit/state.h"
+#include "kit/inside/root.h"
+#include "kit/inside/state.h"
 #include "toolchain/launcher.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "runtime/kit/root.h"
+#include "kit/inside/root.h"
 
 #include "base/file.h"
 #include "base/path.h"

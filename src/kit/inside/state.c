@@ -1,4 +1,4 @@
-#include "runtime/kit/state.h"
+#include "kit/inside/state.h"
 
 #include "base/file.h"
 #include "base/folder.h"
