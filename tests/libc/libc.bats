@@ -130,6 +130,14 @@ EOF
     contains "$choice" 'fast fmod'
 }
 
+@test "a static program keeps its own function, though no symbol tells it from the library's" {
+    echo 'double fmod(double x, double y) { return 42; }' >own.c
+    printf '#include <math.h>\nint main(int argc, char **argv) { return fmod(argc, 2) != 42; }' >app.c
+    optimize gcc libc 'cc -O2 -static app.c own.c -o app' ./app
+    contains "$choice" 'fmod: left alone'
+    temper-out/tree/app
+}
+
 @test "a replay heeds what the project has come to define" {
     echo 'long strtol() { return 7; }' >own.c
     echo 'long strtol(); int main(void) { return strtol("1", 0, 10); }' >app.c

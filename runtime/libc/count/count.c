@@ -14,7 +14,7 @@
 /* Counting then stops, since threads fight over the counters. */
 enum { ENOUGH_CALLS = 50000000 };
 
-enum owner { OWNER_NOT_ASKED, OWNER_LIBRARY, OWNER_OTHER, OWNER_UNKNOWN };
+enum owner { OWNER_NOT_ASKED, OWNER_LIBRARY, OWNER_OTHER };
 
 static const char *const names[] = {
 #define __TEMPER_ROW(name, how, gain) #name,
@@ -55,7 +55,7 @@ static enum owner owner_of(void *function)
     Dl_info place;
     const Elf64_Sym *symbol = NULL;
     if (!dladdr1(function, &place, (void **)&symbol, RTLD_DL_SYMENT))
-        return OWNER_UNKNOWN;
+        return OWNER_OTHER; /* A static program cannot tell its own functions from the library's. */
     /* A program that is not position-independent has a stub stand for the function. */
     if (symbol && symbol->st_shndx == SHN_UNDEF)
         return OWNER_LIBRARY;
@@ -70,7 +70,7 @@ int __temper_may(int row, void (*address)(void))
         return false;
     if (owners[row] == OWNER_NOT_ASKED) {
         int saved = errno;
-        owners[row] = OWNER_UNKNOWN;
+        owners[row] = OWNER_OTHER; /* while asking */
         owners[row] = owner_of(address ? (void *)address : dlsym(RTLD_DEFAULT, names[row]));
         tallies[row].foreign |= owners[row] == OWNER_OTHER;
         errno = saved;

@@ -33,7 +33,7 @@ static void add_verdict(struct buffer *text, const struct libc_row *row,
 {
     if (!use->imported && !tally->calls)
         return;
-    const char *obstacle = tally->foreign ? "some calls went to another's" : NULL;
+    const char *obstacle = tally->foreign ? "calls went elsewhere than the shared C library" : NULL;
     obstacle = use->obstacle ? use->obstacle : obstacle;
     if (obstacle) {
         buffer_printf(text, "# %s: left alone, because %.*s\n", row->name,

@@ -90,7 +90,6 @@ static void take_symbols(const struct linked *file, Elf_Scn *section, const GElf
     GElf_Sym symbol;
     for (int i = 1; gelf_getsym(symbols, i, &symbol); i++) {
         const char *name = elf_strptr(file->elf, header->sh_link, symbol.st_name);
-        int type = GELF_ST_TYPE(symbol.st_info);
         if (!name)
             continue;
         if (symbol.st_shndx == SHN_UNDEF && header->sh_type == SHT_DYNSYM)
@@ -98,7 +97,7 @@ static void take_symbols(const struct linked *file, Elf_Scn *section, const GElf
         /* A stub that stands for the function is its address in the whole process. */
         if (symbol.st_shndx == SHN_UNDEF && symbol.st_value)
             take_address(file, name);
-        if (symbol.st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC))
+        if (symbol.st_shndx == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
             continue;
         const char *wrapped = text_after(name, "__wrap_");
         if (!wrapped)
