@@ -37,20 +37,23 @@ static const struct {
           "cputime", "wallclock", "timing", "seconds", "secs", "sec", "ms", "msec", "millis",
           "milliseconds", "usec", "microseconds", "ns", "nsec"),
      LABEL_TIME},
-    {LIST("real", "user", "usr", "sys", "system", "wall", "cpu", "cusr", "csys"), LABEL_MAYBE_TIME},
+    {LIST("real", "user", "usr", "sys", "system", "wall", "cpu", "cusr", "csys", "load"),
+     LABEL_MAYBE_TIME},
     {LIST("throughput", "speedup", "eta"), LABEL_RATE},
     {rate_units, LABEL_RATE},
     {LIST("rss", "maxrss", "maxresident", "resident", "vmrss", "vmhwm", "vmpeak", "vmsize",
           "pagefaults", "faults"),
      LABEL_MEMORY},
+    {LIST("memory", "mem", "heap", "peak"), LABEL_MAYBE_MEMORY},
     {LIST("at", "address", "addr", "ptr", "pointer"), LABEL_ADDRESS},
     {LIST("built", "compiled", "build"), LABEL_BUILD},
 };
 
 /* These may stand between a label and its number. */
 static const char *const fillers[] = {
-    "taken", "spent",  "used", "usage", "total", "is",  "was",  "in",  "of",  "on",   "s", "us",
-    "kb",    "kbytes", "mb",   "size",  "set",   "avg", "mean", "min", "max", "date", NULL};
+    "taken", "spent", "used", "usage", "total",  "is",      "was",  "in",  "of",
+    "on",    "s",     "us",   "kb",    "kbytes", "mb",      "size", "set", "avg",
+    "mean",  "min",   "max",  "date",  "id",     "average", NULL};
 
 /* All that the tables above say about one word. */
 struct meaning {
@@ -195,7 +198,8 @@ static bool is_time(const struct number *number, double unit, enum label label,
 {
     if (number->digits >= UNREPEATABLE_DIGITS)
         return false;
-    if (label == LABEL_TIME || (label == LABEL_MAYBE_TIME && (unit || number->fraction)))
+    bool maybe = label == LABEL_MAYBE_TIME || label == LABEL_BUILD;
+    if (label == LABEL_TIME || (maybe && (unit || number->fraction)))
         return true;
     return unit && number->value * unit <= known->longest_seconds;
 }
@@ -227,8 +231,9 @@ bool measure_number(struct token *token, const char *end, enum label label,
         label = meaning_of(suffix, suffix_end).label;
     number.fraction |= suffix > number.end;
 
-    bool measured = label == LABEL_MEMORY || is_time(&number, unit, label, known) ||
-                    is_address(token->at, token->end, label);
+    bool memory = label == LABEL_MEMORY || (label == LABEL_MAYBE_MEMORY && has_unit);
+    bool measured =
+        memory || is_time(&number, unit, label, known) || is_address(token->at, token->end, label);
     token->kind = label == LABEL_RATE || rate_follows(number.end, end) ? TOKEN_RATE
                   : measured                                           ? TOKEN_MEASURE
                                                                        : TOKEN_VALUE;

@@ -11,8 +11,9 @@ enum label {
     LABEL_TIME,
     LABEL_RATE,
     LABEL_MEMORY,
+    LABEL_MAYBE_MEMORY, /* "peak", "heap": only with a unit */
     LABEL_ADDRESS,
-    LABEL_BUILD, /* a date or a time of day is the build's */
+    LABEL_BUILD, /* a date, a time or a hash is the build's */
 };
 
 /* The label after a further word or name, such as "elapsed_ms". */

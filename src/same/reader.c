@@ -136,6 +136,17 @@ uint64_t reader_hash_lines(struct reader *reader)
     return sum;
 }
 
+uint64_t reader_hash_bytes(struct reader *reader)
+{
+    uint64_t counts[256] = {0};
+    reader_rewind(reader);
+    for (const char *at = reader->start; at < reader->end; at++) {
+        counts[(uint8_t)*at]++;
+        release_before(reader, at);
+    }
+    return XXH3_64bits(counts, sizeof counts);
+}
+
 size_t reader_line_number(struct reader *reader, const char *at)
 {
     size_t number = 1;

@@ -28,6 +28,8 @@ bool readers_skip_common(struct reader *readers, size_t count);
 
 /* A hash of the lines that ignores their order. It moves the reader. */
 uint64_t reader_hash_lines(struct reader *reader);
+/* The same for single bytes. */
+uint64_t reader_hash_bytes(struct reader *reader);
 /* The number of the line that holds `at`, from 1. It moves the reader. */
 size_t reader_line_number(struct reader *reader, const char *at);
 /* That line in quotes and printable: the part around `at`, if it is long. It lives until exit. */

@@ -48,6 +48,12 @@ static void read_name(struct token *token, const char *end)
     token->kind = made_up ? TOKEN_VALUE : TOKEN_WORD;
 }
 
+static bool is_hash(const struct token *token)
+{
+    return token->end - token->at >= 12 &&
+           scan_set(token->at, token->end, "0123456789abcdef") == token->end;
+}
+
 /* Reads the token at `token->at`, and sets the label for the next. False at punctuation. */
 static bool read_token(struct token *token, const struct row *row, const char *end,
                        enum label *label, const struct circumstances *known)
@@ -57,6 +63,11 @@ static bool read_token(struct token *token, const struct row *row, const char *e
         return false;
     if (is_letter(*token->at) && measure_compiler(token, end))
         return true;
+    token->end = scan_while(token->at, end, is_name_part);
+    if (*label == LABEL_BUILD && is_hash(token)) {
+        token->kind = TOKEN_MEASURE;
+        return true;
+    }
     if (measure_moment(token, end, *label, known))
         return true;
     if (measure_number(token, end, *label, known)) {
@@ -80,7 +91,8 @@ static const char *add_punctuation(struct row *row, const char *at, const char *
     row->shape = hash_mix(row->shape, (uint8_t)*at);
     row->outline = hash_mix(row->outline, (uint8_t)*at);
     /* A rule is as long as its table is wide. */
-    return is_one_of(at, end, "-=") ? scan_set(at, end, (char[]){*at, 0}) : at + 1;
+    const char *rule = is_one_of(at, end, "-=") ? scan_set(at, end, (char[]){*at, 0}) : at;
+    return rule - at > 3 ? rule : at + 1;
 }
 
 static void add_token(struct row *row, struct token token)

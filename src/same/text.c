@@ -280,6 +280,41 @@ static const char *find_difference(struct comparison *comparison, bool ordered)
     return in_key && order_is_free ? compare_as_heaps(comparison) : difference;
 }
 
+static bool has_uneven_counts(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->shapes.all.count; i++) {
+        const uint64_t *counts = comparison->shapes.all.at[i]->counts;
+        if (!runs_agree(comparison->runs, counts) || runs_single_out(comparison->runs, counts))
+            return true;
+    }
+    return false;
+}
+
+static bool has_measures(const struct shapes *shapes)
+{
+    for (size_t i = 0; i < shapes->all.count; i++)
+        for (size_t column = 0; column < shapes->all.at[i]->width; column++)
+            if (shapes->all.at[i]->columns[column].measured)
+                return true;
+    return false;
+}
+
+/* Threads that write a line in pieces tear each other's lines, and only the bytes stay the same. */
+static const char *allow_for_torn_lines(struct comparison *comparison, const char *difference)
+{
+    struct runs *runs = comparison->runs;
+    uint64_t hashes[MAX_RUNS];
+    for (size_t run = 0; run <= runs->baselines; run++)
+        hashes[run] = reader_hash_bytes(&runs->readers[run]);
+    if (hashes[runs->baselines] == hashes[0])
+        return NULL;
+    if (difference || has_measures(&comparison->shapes) || runs->baselines == 1 ||
+        !runs_agree(runs, hashes))
+        return difference;
+    return text_format("%s has other characters than the baseline's, in whatever order",
+                       comparison->name);
+}
+
 /* The quick way through large parallel output. */
 static bool differ_only_in_order(struct runs *runs)
 {
@@ -301,6 +336,8 @@ struct output_verdict text_compare(struct runs *runs, const char *name)
     bool ordered = learn_order(&comparison);
     struct output_verdict verdict = {.compared = has_steady_line(&comparison.shapes)};
     verdict.difference = find_difference(&comparison, ordered);
+    if (runs->known->parallel && has_uneven_counts(&comparison))
+        verdict.difference = allow_for_torn_lines(&comparison, verdict.difference);
     shapes_free(&comparison.shapes);
     return verdict;
 }

@@ -256,6 +256,9 @@ static void measurements_that_seem_steady_do_not_count(void **state)
         {"built on Mar  3 2020 at 07:15:00\n", "built on Mar  4 2020 at 07:16:30\n"},
         {today("app 1.0 (%b %e %Y, %T)\n", 600), today("app 1.0 (%b %e %Y, %T)\n", 0)},
         {today("%FT%TZ ready\n", 5), today("%FT%TZ ready\n", 0)},
+        {"bits=64 build=c89c70d1d28059e4\n", "bits=64 build=01ab70d1d2805977\n"},
+        {"peak memory: 2 MB\n", "peak memory: 3 MB\n"},
+        {"0:00:01 load avg: 0.00 [1/8] a\n", "0:00:00 load avg: 0.08 [1/8] a\n"},
         {"main is at 0x401126\n", "main is at 0x2016f0\n"},
     };
     for (size_t i = 0; i < COUNT(pairs); i++) {
@@ -317,6 +320,18 @@ static void a_long_line_is_compared_to_its_end(void **state)
     assert_non_null(strstr(difference(baseline, text_format("980 us %s 8", middle)), "49999  8'"));
 }
 
+static void threads_may_tear_lines_but_not_change_them(void **state)
+{
+    (void)state;
+    struct program program = {.parallel = true,
+                              .texts = {"job 1job 2: 7\n: 5\n", "job 1: 5\njob 2: 7\n"}};
+    assert_null(judge(program).difference);
+    program.texts[0] = "job 1job 2: 8\n: 5\n";
+    assert_non_null(judge(program).difference);
+    program.texts[0] = "job 1: 7\njob 2: 5\n";
+    assert_non_null(judge(program).difference);
+}
+
 static void times_alone_are_nothing_to_compare(void **state)
 {
     (void)state;
@@ -337,6 +352,7 @@ int main(void)
         cmocka_unit_test(results_that_look_like_measurements_count),
         cmocka_unit_test(a_difference_shows_both_lines),
         cmocka_unit_test(a_long_line_is_compared_to_its_end),
+        cmocka_unit_test(threads_may_tear_lines_but_not_change_them),
         cmocka_unit_test(times_alone_are_nothing_to_compare),
     };
     scratch = folder_make_temporary();
