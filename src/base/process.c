@@ -254,7 +254,8 @@ static size_t await_exit(struct process *const *processes, size_t count, double 
     struct pollfd *exits = xcalloc(count, sizeof *exits);
     size_t ended = count;
     for (size_t i = 0; i < count; i++) {
-        exits[i] = (struct pollfd){.fd = (int)syscall(SYS_pidfd_open, processes[i]->pid, 0), .events = POLLIN};
+        exits[i] = (struct pollfd){.fd = (int)syscall(SYS_pidfd_open, processes[i]->pid, 0),
+                                   .events = POLLIN};
         if (exits[i].fd < 0) /* Out of descriptors: the caller's wait4() blocks instead. */
             ended = i;
     }

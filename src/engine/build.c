@@ -156,7 +156,8 @@ static struct strings stray_folders(const struct attempt *attempt)
             continue;
         const char *folder = path_folder(path);
         while (was_made_since(path_folder(folder), attempt->build->slot->started) &&
-               project_could_add(project, path_folder(folder)))
+               project_could_add(project, path_folder(folder)) &&
+               !path_inside(project->out, path_folder(folder)))
             folder = path_folder(folder);
         if (!strings_has(&folders, folder) && !strings_has(&project->build_folders, folder))
             strings_add(&folders, folder);

@@ -1,6 +1,7 @@
 sources += files(
   'bazel.c',
   'build.c',
+  'built.c',
   'bypass.c',
   'command.c',
   'engine.c',

@@ -19,31 +19,41 @@ struct export {
     struct strings moved; /* the roots of the other areas that the build has written to */
 };
 
-static int by_rising_cost(const void *left, const void *right)
+static bool may_be_edited(const struct entry *entry)
 {
-    const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
-    bool a_is_top = !strchr(a->name + 1, '/'), b_is_top = !strchr(b->name + 1, '/');
-    if (a_is_top != b_is_top)
-        return a_is_top ? -1 : 1;
-    return (a->size > b->size) - (a->size < b->size);
+    return !strchr(entry->name + 1, '/') || path_is_source(entry->name);
 }
 
-/* A change to a linked file would reach the project, so files at the top and small ones go first.
+struct claim {
+    struct entry *entry;
+    bool may_be_edited;
+};
+
+static int by_priority(const void *left, const void *right)
+{
+    const struct claim *a = left, *b = right;
+    if (a->may_be_edited != b->may_be_edited)
+        return a->may_be_edited ? -1 : 1;
+    return (a->entry->size > b->entry->size) - (a->entry->size < b->entry->size);
+}
+
+/* A change to a linked file would reach the project, so sources and small files are copied first.
  */
 static void share_beyond_limit(struct listing *listing)
 {
-    VEC(struct entry *) files = {0};
+    VEC(struct claim) files = {0};
     for (size_t i = 0; i < listing->entries.count; i++)
         if (S_ISREG(listing->entries.at[i].mode) && listing->entries.at[i].role == ENTRY_AS_IS)
-            vec_push(&files, &listing->entries.at[i]);
-    vec_sort(&files, by_rising_cost);
+            vec_push(&files, (struct claim){&listing->entries.at[i],
+                                            may_be_edited(&listing->entries.at[i])});
+    vec_sort(&files, by_priority);
     off_t left = MOST_BYTES_COPIED;
     for (size_t i = 0; i < files.count; i++) {
-        off_t bytes = (files.at[i]->size / BLOCK_BYTES + 1) * BLOCK_BYTES;
+        off_t bytes = (files.at[i].entry->size / BLOCK_BYTES + 1) * BLOCK_BYTES;
         if (bytes <= left)
             left -= bytes;
         else
-            files.at[i]->role = ENTRY_SHARED;
+            files.at[i].entry->role = ENTRY_SHARED;
     }
     vec_free(&files);
 }
@@ -100,7 +110,10 @@ static bool find_moved_areas(struct export *export)
         if (path_inside(written.at[i], project->out) || index == project->areas.count)
             continue;
         const struct area *area = &project->areas.at[index];
-        if (area->kind != AREA_GIT && !strings_has(&export->moved, area->listing.root))
+        if (strings_has(&export->moved, area->listing.root))
+            continue;
+        if (area->kind != AREA_OTHER ||
+            file_has_code(engine_stored_path(export->engine, export->build, written.at[i])))
             strings_add(&export->moved, area->listing.root);
     }
     return true;

@@ -228,7 +228,7 @@ size_t project_area_of(const struct project *project, const char *path)
 }
 
 /* Folders that the user cannot change, or that all the machine shares, are only read. */
-static bool is_new_area(const struct project *project, const char *folder)
+bool project_could_add(const struct project *project, const char *folder)
 {
     if (project_area_of(project, folder) < project->areas.count ||
         path_inside(folder, project->out))
@@ -240,15 +240,14 @@ static bool is_new_area(const struct project *project, const char *folder)
     return access(folder, R_OK | W_OK) == 0;
 }
 
-bool project_could_add(const struct project *project, const char *folder)
+static bool is_around(const struct project *project, const char *folder)
 {
-    return is_new_area(project, folder) && !path_inside(project->root, folder) &&
-           !path_inside(project->out, folder);
+    return path_inside(project->root, folder) || path_inside(project->out, folder);
 }
 
 static void add_unlisted(struct project *project, enum area_kind kind, const char *folder)
 {
-    if (folder && is_new_area(project, folder))
+    if (folder && project_could_add(project, folder))
         vec_push(&project->areas, (struct area){kind, {.root = folder}});
 }
 
@@ -265,9 +264,9 @@ static void add_git_areas(struct scan *scan)
             follow_git_file(scan, project->git) ? scan->git.at[scan->git.count - 1] : NULL;
     strings_extend(&scan->git, LIST(project->git));
     project->in_checkout = project->git && top != project->root;
-    add_unlisted(project, AREA_GIT, top);
+    add_unlisted(project, AREA_OTHER, top);
     for (size_t i = 0; i < scan->git.count; i++)
-        add_unlisted(project, AREA_GIT, scan->git.at[i]);
+        add_unlisted(project, AREA_OTHER, scan->git.at[i]);
 }
 
 static void add_bazel_areas(struct project *project)
@@ -308,9 +307,12 @@ bool project_scan(struct project *project)
     scan.is_project = false;
     for (size_t i = 0; ok && i < folders.count; i++) {
         const char *real = path_is_folder(folders.at[i]) ? path_real(folders.at[i]) : NULL;
-        if (real && project_could_add(project, real))
+        if (real && project_could_add(project, real) && !is_around(project, real))
             ok = add_listed(&scan, real);
     }
+    for (size_t i = 0; i < project->build_folders.count; i++)
+        if (is_around(project, project->build_folders.at[i]))
+            add_unlisted(project, AREA_OTHER, project->build_folders.at[i]);
     add_bazel_areas(project);
     add_git_areas(&scan);
     return ok;

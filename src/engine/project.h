@@ -7,7 +7,7 @@
 enum area_kind {
     AREA_FILES, /* the project, where its links lead, or a build folder elsewhere */
     AREA_CACHE, /* a build tool's own outputs; not listed */
-    AREA_GIT,   /* git's data, or the checkout around the project; not listed */
+    AREA_OTHER, /* git's data, or a folder that the project is in; not listed */
 };
 
 struct area {
@@ -47,7 +47,7 @@ bool project_ignores(const char *name);
 /* The index of the innermost area that holds the path, or the number of areas. */
 size_t project_area_of(const struct project *project, const char *path);
 
-/* Whether a real folder could become a further area of files. */
+/* Whether a real folder could become a further area. */
 bool project_could_add(const struct project *project, const char *folder);
 
 /* Whether the name is that of C or C++ code. */

@@ -74,6 +74,10 @@ static bool run_command(struct lesson *lesson, size_t index, struct failure *fai
         record_add_fact(&lesson->slot->record, "warning", warnings.at[i]);
     if (stayed_in && gathered && phase_note_inputs(engine, lesson->slot, &seen))
         return true;
+    const struct journal *journal = &lesson->build->journal;
+    if (stayed_in && !gathered && journal->fallbacks.count)
+        fail_hint("some of the build fell back, and so may count nothing: %s",
+                  journal->fallbacks.at[0].reason);
     *failure = stayed_in && process.status ? engine_command_failure(engine, &process, "training")
                                            : engine_failure(engine, FAILURE_CANDIDATE, NULL);
     if (failure->kind == FAILURE_CANDIDATE && !engine->trained && !process.late)

@@ -1,5 +1,4 @@
 sources += files(
-  'built.c',
   'match.c',
   'materials.c',
   'phases.c',

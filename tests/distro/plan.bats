@@ -153,6 +153,15 @@ END
 }
 
 # bats test_tags=slow
+@test "callsite is planned from the first training, and its own counts replace that one's" {
+    toolchain_spec
+    plan 'toolchain toycc.spec' 'train large.spec' 'steps pgo,callsite'
+    run -0 temper distro run plan
+    equals "$(report '.training[].step')" "pgo callsite"
+    equals "$(merged_calls)" 1000
+    contains "$(cat temper-distro/logs/optimized-toycc.log)" "with clang-22 pgo,callsite"
+}
+
 @test "checks that are made for gcc do not fail a Debian package that clang has built" {
     sed -i 's|usr/bin/toycc|usr/bin/clang|' toycc.spec
     debian_source lines any <<<'seq 5 >a.c; cc -c a.c -o a.o

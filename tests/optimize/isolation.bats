@@ -78,6 +78,9 @@ git_here() {
     run -0 pgo make "$BATS_TEST_TMPDIR/elsewhere/app"
     equals "$("temper-out/outside$BATS_TEST_TMPDIR/elsewhere/app") $(../elsewhere/app)" "clang gcc"
     contains "$(report '.warnings[]')" "the build writes to '$BATS_TEST_TMPDIR/elsewhere'"
+
+    run -0 pgo "cc -DWORD= main.c -o $BATS_TEST_TMPDIR/above" "$BATS_TEST_TMPDIR/above"
+    equals "$("temper-out/outside$BATS_TEST_TMPDIR/above") $(../above)" "clang gcc"
 }
 
 @test "git's data stays as it was: in a checkout, in a worktree, and above the project" {

@@ -1,16 +1,15 @@
 /* The list's first record has the hashes of the stage and of its objects, and the project's folder.
  * Each further one has a path, and for a link a second field. */
-#include "recipe/built.h"
+#include "engine/built.h"
 
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
+#include "engine/record.h"
 #include "toolchain/fields.h"
 #include "toolchain/intercept.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <xxhash.h>
 
 static const char LIST_FILE[] = "built", UNFINISHED_FILE[] = "unfinished";
 /* The folders among the links that are of use for as long as the objects are. */
@@ -37,29 +36,28 @@ bool built_rescue(const struct built *built)
             list_files(built, &journal));
 }
 
-/* Hashes and frees `inputs`, with the materials after it. */
-static const char *hash_with(struct buffer *inputs, const char *materials, bool with_layouts)
+/* Finishes the key with the materials. BOLT's layouts concern only links. */
+static const char *hash_with(struct work_key *key, const char *materials, bool with_layouts)
 {
-    struct strings files = {0};
-    bool ok = folder_files(materials, &files);
-    for (size_t i = 0; ok && i < files.count; i++)
-        if (with_layouts || !text_ends(files.at[i], ".fdata"))
-            ok = file_read(files.at[i], inputs);
-    const char *hash = text_format("%" PRIx64, XXH3_64bits(inputs->bytes, inputs->size));
-    buffer_free(inputs);
+    struct strings names = folder_names(materials);
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++)
+        if (with_layouts || !text_equal(names.at[i], "bolt"))
+            ok = work_key_add_content(key, names.at[i], path_join(materials, names.at[i]));
+    const char *hash = work_key_finish(key);
     return ok ? hash : NULL;
 }
 
 const char *built_objects_hash(const struct stage *stage, const struct step_context *context)
 {
-    struct buffer inputs = {0};
-    fields_add(&inputs, stage->compiler.cc, LIST(stage->compiler.version));
-    fields_add(&inputs, "defaults", stage->defaults.at);
-    fields_add(&inputs, "compile", stage->compile.at);
-    fields_add(&inputs, "plugin", stage->plugin.at);
-    fields_add(&inputs, "llvm", stage->llvm.at);
-    fields_add(&inputs, text_format("%d %d %d", stage->lto, stage->slim, stage->binding), NULL);
-    fields_add(&inputs, "dropped", stage->dropped.at);
+    struct work_key inputs = {0};
+    work_key_add(&inputs, stage->compiler.cc, LIST(stage->compiler.version));
+    work_key_add(&inputs, "defaults", stage->defaults.at);
+    work_key_add(&inputs, "compile", stage->compile.at);
+    work_key_add(&inputs, "plugin", stage->plugin.at);
+    work_key_add(&inputs, "llvm", stage->llvm.at);
+    work_key_add(&inputs, text_format("%d %d %d", stage->lto, stage->slim, stage->binding), NULL);
+    work_key_add(&inputs, "dropped", stage->dropped.at);
     return hash_with(&inputs, context->materials, false);
 }
 
@@ -109,10 +107,11 @@ bool built_begin(struct built *built, const struct step_context *context)
 {
     const char *list = path_join(built->state, LIST_FILE), *hash;
     const char *unfinished = path_join(built->state, UNFINISHED_FILE);
-    struct buffer stage = {0}, old = {0}, new = {0};
+    struct work_key stage = {0};
+    struct buffer old = {0}, new = {0};
     struct strings record;
     size_t offset = 0;
-    if (!file_read(path_join(built->bin, "stage"), &stage) ||
+    if (!work_key_add_content(&stage, "stage", path_join(built->bin, "stage")) ||
         !(hash = hash_with(&stage, context->materials, true)))
         return false;
     bool known = file_read(list, &old) && fields_next(&old, &offset, &record);
