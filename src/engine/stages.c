@@ -42,8 +42,9 @@ struct advance {
     const struct in_place_options *options;
     const struct step_context *context;
     const char *learned;
-    enum profile_kind kind; /* of --profile */
-    const char *digest;     /* of its content */
+    enum profile_kind kind;  /* of --profile */
+    const char *identity;    /* of that file, as it is now */
+    const struct step *last; /* the last step that needs training */
 };
 
 static const char *planned_file(const struct advance *advance, const struct step *step,
@@ -62,15 +63,17 @@ static bool is_trained(const struct advance *advance, const struct step *step)
         return advance->options->profile != NULL;
     if (!step->retrains_profile)
         return advance->kind == KIND_CONTEXT_SENSITIVE;
+    if (advance->options->instrument && step == advance->last)
+        return false;
     /* Any other profile than the one that it was planned from is taken for its training's. */
     return record_find(planned_file(advance, step, "record"), step->name, &record) &&
-           !text_equal(record_fact(&record, "profile"), advance->digest);
+           !text_equal(record_fact(&record, "profile"), advance->identity);
 }
 
 static bool keep_plan(const struct advance *advance, const struct step *step)
 {
     struct work_record record = {.key = step->name};
-    record_add_fact(&record, "profile", advance->digest);
+    record_add_fact(&record, "profile", advance->identity);
     return folder_renew(planned_file(advance, step, "")) &&
            folder_copy(advance->context->materials, planned_file(advance, step, "materials")) &&
            record_write(&record, planned_file(advance, step, "record"));
@@ -92,15 +95,12 @@ static bool take_training(const struct advance *advance, const struct step *step
 static bool take_profile(struct advance *advance)
 {
     const char *profile = advance->options->profile;
-    struct work_key content = {0};
     if (!profile) /* The stages start again. */
         return folder_remove(path_join(advance->learned, "planned"));
     if (!materials_import_profile(advance->context, profile))
         return false;
-    bool ok = (path_is_folder(profile) || profile_probe(profile, &advance->kind)) &&
-              work_key_add_content(&content, "profile", profile);
-    advance->digest = work_key_finish(&content);
-    return ok;
+    advance->identity = file_stamp(profile);
+    return path_is_folder(profile) || profile_probe(profile, &advance->kind);
 }
 
 /* Does a phase whose work is temper's, or has been done by the user. */
@@ -120,6 +120,9 @@ bool stages_advance(const struct in_place_options *options, const struct recipe 
                     const struct step_context *context, const char *learned, struct phase *build)
 {
     struct advance advance = {options, context, .learned = learned};
+    for (size_t i = 0; i < recipe->count; i++)
+        if (recipe->steps[i].step->training != TRAINING_NONE)
+            advance.last = recipe->steps[i].step;
     if (!take_profile(&advance))
         return false;
     const struct phase *phase = recipe_phases(recipe).at;

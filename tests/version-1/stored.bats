@@ -35,6 +35,7 @@ load ../project
     toolchain_spec conditionals
     training_spec small 10
     training_spec large 1000
+    training_spec unseen 100
     cp "$BATS_TEST_DIRNAME/plan" .
     run -0 temper distro run --dry-run plan
     for stage in instrumented training merge instrumented-cs training-cs training-bolt optimized; do
