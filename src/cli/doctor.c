@@ -1,4 +1,5 @@
 #include "base/folder.h"
+#include "base/packages.h"
 #include "base/path.h"
 #include "cli/args.h"
 #include "engine/isolation.h"
@@ -34,7 +35,8 @@ static void print_compiler(const struct compiler *compiler, bool is_default)
     printf("%s (%s, %s)%s\n", compiler->name, compiler->version, compiler->cc,
            is_default ? ", the default" : "");
     if (!compiler->cxx)
-        printf("  missing: C++: it has no C++ driver (package g++-%d)\n", compiler->major);
+        printf("  missing: C++: it has no C++ driver (package %s)\n",
+               package_name("g++", compiler->major));
     struct strings tools = {0};
     for (const char *const *tool = LIST("ld.lld", "llvm-ar", "llvm-bolt"); *tool; tool++)
         if (compiler->kind == COMPILER_CLANG && compiler_tool(compiler, *tool))

@@ -71,7 +71,8 @@ static bool convert(const struct args *args, struct recording *recording,
 
 static int run(const struct args *args)
 {
-    args_required(args, "binary");
+    if (!args_values(args, "binary").count)
+        args_required(args, "binary");
     const char *output = args_required(args, "output");
     if (!args_value(args, "perf-data") == !args->operands.count)
         usage_error(args, "give either --perf-data or a command to record");

@@ -2,11 +2,10 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/input.h"
 #include "base/path.h"
 #include "distro/builder.h"
 #include "engine/in_place.h"
-#include "recipe/steps/bolt/rewrite.h"
+#include "recipe/steps/bolt/profiles.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -46,21 +45,12 @@ const char *layouts_gate(const struct layouts *layouts)
     return shell_command(LIST("flock", "--shared", gate_path(layouts), "true"));
 }
 
-/* The files are named PROGRAM.fdata.PID.fdata. */
+/* The files are named PROGRAM.fdata.PID-SERIAL.fdata. */
 static bool is_being_written(const char *path)
 {
     const char *number = strstr(path_name(path), ".fdata.");
     pid_t writer = number ? (pid_t)strtol(number + strlen(".fdata."), NULL, 10) : 0;
     return writer > 0 && kill(writer, 0) == 0;
-}
-
-/* A process that is killed may leave half a line, and merge-fdata would refuse the whole batch. */
-static bool is_whole(const char *path)
-{
-    struct input input = {0};
-    bool whole = input_open(&input, path) && input.size && input.bytes[input.size - 1] == '\n';
-    input_close(&input);
-    return whole;
 }
 
 /* Adds the files to the lesson's, and removes them. */
@@ -72,7 +62,7 @@ static bool merge(const struct layouts *layouts, const struct source *toolchain,
                *merged = merged_folder(layouts->lesson, toolchain);
     struct strings files = {0};
     for (size_t i = 0; i < written->count; i++)
-        if (is_whole(written->at[i]))
+        if (bolt_profile_is_whole(written->at[i]))
             strings_add(&files, written->at[i]);
         else
             unlink(written->at[i]);

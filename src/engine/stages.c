@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/path.h"
+#include "collect/gathered.h"
 #include "engine/listing.h"
 #include "engine/record.h"
 #include "profile/read.h"
@@ -82,8 +83,10 @@ static bool keep_plan(const struct advance *advance, const struct step *step)
 static bool take_training(const struct advance *advance, const struct step *step)
 {
     struct step_context context = *advance->context;
-    if (step->training == TRAINING_FILES)
+    if (step->training == TRAINING_FILES) {
+        gathered_warn(context.gathered);
         return step->trained(&context);
+    }
     if (!step->retrains_profile)
         return true; /* --profile has its counts. */
     context.gathered = path_join(context.scratch, "gathered");
@@ -97,6 +100,7 @@ static bool take_profile(struct advance *advance)
     const char *profile = advance->options->profile;
     if (!profile) /* The stages start again. */
         return folder_remove(path_join(advance->learned, "planned"));
+    gathered_warn(profile);
     if (!materials_import_profile(advance->context, profile))
         return false;
     advance->identity = file_stamp(profile);

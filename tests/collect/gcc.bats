@@ -65,6 +65,14 @@ counts() {
     diff <(dump counts) <(dump theirs)
 }
 
+@test "gcc: a build from a folder of counts warns of a run that was killed" {
+    run -137 ./static 5 kill
+    ./static 5
+    cp "$SAMPLES/library.c" .
+    run -0 temper build --profile counts --compiler "${GCC:-gcc}" -- cc -O2 -c library.c
+    contains "$output" "the counts of 1 run were lost"
+}
+
 # bats test_tags=slow
 @test "gcc: optimize keeps the counts of a worker that drops root, and warns of a killed one" {
     unset GCOV_PREFIX GCOV_PREFIX_STRIP

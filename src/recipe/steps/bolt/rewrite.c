@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "recipe/steps/bolt/profiles.h"
 #include "recipe/steps/bolt/takeover.h"
 #include "recipe/steps/bolt/tools.h"
 #include "toolchain/journal.h"

@@ -2,7 +2,6 @@
  * installs has the new layout too. */
 #pragma once
 
-#include "recipe/steps/bolt/profiles.h"
 #include "toolchain/hook.h"
 
 /* Adds what a link needs for the hooks, which is in part a file written into `folder`. */

@@ -2,6 +2,7 @@
 #include "recipe/step.h"
 #include "base/packages.h"
 #include "base/path.h"
+#include "recipe/steps/bolt/profiles.h"
 #include "recipe/steps/bolt/rewrite.h"
 #include "recipe/steps/bolt/takeover.h"
 #include "toolchain/runtime.h"
