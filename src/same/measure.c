@@ -3,13 +3,9 @@
 #include "base/text.h"
 #include "same/scan.h"
 
-#include <time.h>
-
 enum {
     /* A time with this many significant digits would not be the same twice. */
     UNREPEATABLE_DIGITS = 5,
-    HOUR = 3600,
-    DAY = 24 * HOUR,
     HEADING_REACH = 16 << 10, /* bytes above a value */
 };
 
@@ -33,16 +29,16 @@ static const struct {
     const char *const *words;
     enum label label;
 } labels[] = {
-    {LIST("time", "elapsed", "duration", "took", "latency", "runtime", "uptime", "walltime",
-          "cputime", "wallclock", "timing", "seconds", "secs", "sec", "ms", "msec", "millis",
-          "milliseconds", "usec", "microseconds", "ns", "nsec"),
+    {LIST("time", "elapsed", "duration", "latency", "runtime", "uptime", "walltime", "cputime",
+          "wallclock", "timing", "seconds", "secs", "sec", "ms", "msec", "millis", "milliseconds",
+          "usec", "microseconds", "ns", "nsec"),
      LABEL_TIME},
-    {LIST("real", "user", "usr", "sys", "system", "wall", "cpu", "cusr", "csys", "load"),
+    {LIST("took", "real", "user", "usr", "sys", "system", "wall", "cpu", "cusr", "csys", "load"),
      LABEL_MAYBE_TIME},
     {LIST("throughput", "speedup", "eta"), LABEL_RATE},
     {rate_units, LABEL_RATE},
     {LIST("rss", "maxrss", "maxresident", "resident", "vmrss", "vmhwm", "vmpeak", "vmsize",
-          "pagefaults", "faults"),
+          "pagefaults"),
      LABEL_MEMORY},
     {LIST("memory", "mem", "heap", "peak"), LABEL_MAYBE_MEMORY},
     {LIST("at", "address", "addr", "ptr", "pointer"), LABEL_ADDRESS},
@@ -159,10 +155,11 @@ static bool rate_follows(const char *at, const char *end)
         at = scan_set(at, end, " ");
         const char *word = scan_while(at, end, is_letter);
         if (meaning_of(at, word).is_rate)
-            return true;
+            return !is_one_of(word, end, ":="); /* That would name the next number. */
         if (is_one_of(at, end, "/") || is_among(at, word, LIST("per"))) {
             at = scan_set(word, end, " /");
-            return meaning_of(at, scan_while(at, end, is_letter)).seconds > 0;
+            word = scan_while(at, end, is_letter);
+            return meaning_of(at, word).seconds > 0 && !is_one_of(word, end, ":=");
         }
         if (word == at)
             break;
@@ -238,146 +235,6 @@ bool measure_number(struct token *token, const char *end, enum label label,
                   : measured                                           ? TOKEN_MEASURE
                                                                        : TOKEN_VALUE;
     return true;
-}
-
-/* In `pattern`, 9 is any digit. */
-static const char *scan_pattern(const char *at, const char *end, const char *pattern)
-{
-    const char *next = at;
-    for (; *pattern; pattern++, next++)
-        if (next == end || (*pattern == '9' ? !is_digit(*next) : *next != *pattern))
-            return at;
-    return next;
-}
-
-static int two_digits(const char *at, const char *end)
-{
-    return end - at > 1 && is_digit(at[1]) ? (at[0] - '0') * 10 + at[1] - '0' : at[0] - '0';
-}
-
-/* Whether the fields that are not negative fit a moment of the last `span` seconds. */
-static bool is_recent(int month, int day, int hour, int span, const struct circumstances *known)
-{
-    for (time_t moment = known->now; moment >= known->now - span; moment -= span / 2) {
-        struct tm zones[2];
-        localtime_r(&moment, &zones[0]);
-        gmtime_r(&moment, &zones[1]);
-        for (const struct tm *zone = zones; zone < zones + 2; zone++)
-            if (hour >= 0 ? zone->tm_hour == hour : zone->tm_mon == month && zone->tm_mday == day)
-                return true;
-    }
-    return false;
-}
-
-static const char *scan_clock(const char *at, const char *end, bool *recent,
-                              const struct circumstances *known)
-{
-    const char *hours = scan_while(at, end, is_digit), *next = scan_pattern(hours, end, ":99");
-    if (hours == at || hours - at > 2 || next == hours)
-        return at;
-    next = scan_pattern(next, end, ":99");
-    if (next < end && is_digit(*next))
-        return at;
-    int hour = two_digits(at, end);
-    *recent = hour == 0 || is_recent(-1, -1, hour, 2 * HOUR, known); /* 0: a stopwatch */
-    return scan_pattern(next, end, ".9") > next ? scan_while(next + 1, end, is_digit) : next;
-}
-
-static const char *scan_date(const char *at, const char *end, bool *recent,
-                             const struct circumstances *known)
-{
-    static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun",
-                                         "jul", "aug", "sep", "oct", "nov", "dec"};
-    const char *next = scan_pattern(at, end, "9999-99-99");
-    next = next > at ? next : scan_pattern(at, end, "9999/99/99");
-    if (next > at) {
-        *recent = is_recent(two_digits(at + 5, end) - 1, two_digits(at + 8, end), -1, DAY, known);
-        return next + is_one_of(next, end, "T");
-    }
-    if (scan_while(at, end, is_letter) != at + 3)
-        return at;
-    const char *name = scan_among(at, end, LIST("mon", "tue", "wed", "thu", "fri", "sat", "sun"));
-    name = scan_set(name, end, " ");
-    if (scan_while(name, end, is_letter) != name + 3)
-        return at;
-    const char *day = scan_set(name + 3, end, " ");
-    next = scan_while(day, end, is_digit);
-    for (int month = 0; next > day && next - day <= 2 && month < 12; month++) {
-        if (is_among(name, name + 3, LIST(months[month]))) {
-            *recent = is_recent(month, two_digits(day, end), -1, DAY, known);
-            return scan_pattern(next, end, " 9999");
-        }
-    }
-    return at;
-}
-
-bool measure_moment(struct token *token, const char *end, enum label label,
-                    const struct circumstances *known)
-{
-    bool recent = false;
-    token->end = scan_clock(token->at, end, &recent, known);
-    if (token->end == token->at)
-        token->end = scan_date(token->at, end, &recent, known);
-    token->kind = recent || label == LABEL_BUILD ? TOKEN_MEASURE : TOKEN_VALUE;
-    return token->end > token->at;
-}
-
-static const char *scan_compiler_name(const char *at, const char *end)
-{
-    const char *next = scan_among(at, end, LIST("gcc", "clang", "llvm", "lld"));
-    if (next == at)
-        next = scan_pattern(at, end, "g++");
-    return next > at ? scan_set(next, end, "+") : scan_pattern(at, end, "GNU C");
-}
-
-static const char *scan_vendor(const char *at, const char *end)
-{
-    return scan_among(at, end, LIST("debian", "ubuntu", "gnu", "compatible", "version"));
-}
-
-/* "12.2.0-14+deb12u1", "20220819", or a remark in brackets that has no key of its own. */
-static const char *scan_version(const char *at, const char *end, bool after_name)
-{
-    if (is_one_of(at, end, "(")) {
-        const char *close = memchr(at, ')', (size_t)(end - at));
-        return close && !memchr(at, '=', (size_t)(close - at)) ? close + 1 : at;
-    }
-    const char *digits = scan_while(at, end, is_digit), *next = digits;
-    bool plausible = after_name || digits - at == 8 || scan_pattern(digits, end, ".9") > digits;
-    if (digits == at || !plausible)
-        return at;
-    while (next < end && (is_name_part(*next) || is_one_of(next, end, ".+~-")))
-        next++;
-    return next;
-}
-
-bool measure_compiler(struct token *token, const char *end)
-{
-    if (!is_one_of(token->at, end, "cdgluCDGLU"))
-        return false;
-    bool named = false, after_name = false, versioned = false;
-    const char *reached = token->at;
-    for (const char *at = reached;; at = scan_set(reached, end, " -_:/")) {
-        const char *next = scan_compiler_name(at, end);
-        bool is_name = next > at;
-        if (!is_name)
-            next = scan_vendor(at, end);
-        /* A second number with a fraction may be a result, unless brackets came between. */
-        bool may_be_version =
-            named && (!versioned || !is_one_of(scan_while(at, end, is_digit), end, "."));
-        if (next == at && may_be_version) {
-            next = scan_version(at, end, after_name);
-            versioned = is_one_of(at, end, "0123456789");
-        }
-        if (next == at)
-            break;
-        named |= is_name;
-        after_name = is_name || (after_name && is_letter(*at));
-        reached = next;
-    }
-    token->end = reached;
-    token->kind = TOKEN_COMPILER;
-    return named;
 }
 
 /* Whether the words that overlap columns `from` to `to` of a heading name a measurement. */

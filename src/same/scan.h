@@ -66,3 +66,13 @@ static inline const char *scan_among(const char *at, const char *end, const char
     const char *next = scan_while(at, end, is_letter);
     return is_among(at, next, words) ? next : at;
 }
+
+/* In `pattern`, 9 is any digit. */
+static inline const char *scan_pattern(const char *at, const char *end, const char *pattern)
+{
+    const char *next = at;
+    for (; *pattern; pattern++, next++)
+        if (next == end || (*pattern == '9' ? !is_digit(*next) : *next != *pattern))
+            return at;
+    return next;
+}

@@ -282,6 +282,8 @@ static void results_that_look_like_measurements_count(void **state)
         {"wrote 4096 bytes\n", "wrote 4095 bytes\n"},
         {"checksum 0xdeadbeef\n", "checksum 0xdeadbeee\n"},
         {"easter is on 1999-04-04\n", "easter is on 1999-04-05\n"},
+        {"took 111 steps\n", "took 112 steps\n"},
+        {"sum 42 ops/s: 900\n", "sum 43 ops/s: 900\n"},
         {"user 42\n", "user 43\n"},
         {"gcc 12.2.0 3.5\n", "clang 22.1.8 3.6\n"},
         {"name,result,seconds\na,12,0.02\n", "name,result,seconds\na,13,0.02\n"},
