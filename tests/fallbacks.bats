@@ -23,6 +23,7 @@ trains() {
     fi
 }
 
+# bats test_tags=slow
 @test "a link that lld or clang cannot make still gets the profile runtime" {
     trains clang-22 'gcc -O2 main.c twice.c -Wl,--default-symver -o app'
     contains "$output" "the usual linker and no LTO, because clang-22 could not link it"
@@ -32,6 +33,7 @@ trains() {
     contains "$(readelf -d app)" NOW
 }
 
+# bats test_tags=slow
 @test "a nested function stays with gcc, is named, and gets its executable stack" {
     printf '%s\n' 'int twice_(int *);' 'static int call(int (*volatile f)(void)) { return f(); }' \
         'int main(void) { int x = 21; int inner(void) { return twice_(&x); } return call(inner) - 42; }' >main.c
@@ -64,6 +66,7 @@ trains() {
     done
 }
 
+# bats test_tags=slow
 @test "a % in the path does not stop LTO" {
     mkdir 'feature%2Fx' recipe
     printf 'temper-recipe 1\ncompiler clang-22\nsteps thin\n' >recipe/recipe.txt
@@ -73,6 +76,7 @@ trains() {
     lacks "$(objdump --disassemble=main app)" twice_
 }
 
+# bats test_tags=slow
 @test "CMake's search for C++ modules keeps only a source that has one from clang" {
     printf 'export module m;\nexport int f() { return 1; }' >module.cc
     echo 'int g() { return 2; }' >plain.cc
@@ -81,6 +85,7 @@ trains() {
     contains "$(readelf -p .comment plain.o)" clang
 }
 
+# bats test_tags=slow
 @test "a cross compiler's commands get the recipe" {
     mkdir recipe
     for compiler in clang-22 gcc-12; do
@@ -93,10 +98,29 @@ trains() {
     done
 }
 
+@test "damaged objects and archives get the linker's own verdict" {
+    mkdir recipe
+    printf 'temper-recipe 1\ncompiler clang-22\nsteps thin\n' >recipe/recipe.txt
+    temper build --recipe recipe -- sh -c 'gcc -O2 -c main.c twice.c; ar rcs whole.a twice.o main.o'
+    local size
+    size=$(stat -c %s whole.a)
+    RANDOM=15
+    for _ in {1..8}; do
+        head -c $((RANDOM % 2 ? size : RANDOM % size)) whole.a >damaged.a
+        for _ in {1..12}; do
+            printf '\377' | dd of=damaged.a bs=1 seek=$((8 + RANDOM % (size - 8))) conv=notrunc status=none
+        done
+        run .temper/bin/gcc damaged.a -o app
+        ((status <= 1))
+        lacks "$output" temper:
+    done
+}
+
 teardown() {
     [[ ! -s ../farm.pid ]] || kill "$(<../farm.pid)"
 }
 
+# bats test_tags=slow
 @test "behind distcc the farm compiles with the profile, and behind sccache nothing is cached" {
     local port=$((20000 + $$ % 10000)) script='distcc gcc -O2 -c main.c; distcc gcc -O2 -c twice.c; gcc main.o twice.o -o app'
     chmod a+x "$BATS_RUN_TMPDIR" # The server gives up root.

@@ -59,6 +59,7 @@ END
     made_by_clang app
 }
 
+# bats test_tags=slow
 @test "the typed compiler's standard, contraction, libraries and debug format carry over" {
     mkdir bin
     printf '#!/bin/sh\nexec /usr/bin/gcc -std=gnu99 "$@"\n' >bin/gcc-99
@@ -75,6 +76,7 @@ END
     dwz app
 }
 
+# bats test_tags=slow
 @test "a build without -O keeps its overflow checks and its flags without volatile" {
     echo 'int probe(void) { volatile int v = 2147483640; int n = v, m = n + 100; return m > n; }' >probe.c
     printf '%s\n' '#include <setjmp.h>' 'jmp_buf b; void jump(void) { longjmp(b, 1); }' \
@@ -85,6 +87,7 @@ END
     ./jump
 }
 
+# bats test_tags=slow
 @test "a library's functions can be replaced, and its inline functions are still inlined" {
     printf '%s\n' 'int allowed(void) { return 1; } int near(void) { return allowed(); }' >near.c
     printf '%s\n' 'int allowed(void), near(void); int probe(void) { return 10 * near() + allowed(); }' >far.c
@@ -107,6 +110,7 @@ clang-22 c thin 12
 END
 }
 
+# bats test_tags=slow
 @test "modules share the variables of inline functions, as g++ has them do" {
     echo 'inline int counts; inline int &ids() { static int n; return n; } extern "C" int next() { return ++ids() + ++counts; }' >module.cc
     printf '%s\n' '#include <dlfcn.h>' 'static int next(char *p) { return ((int (*)(void))dlsym(dlopen(p, RTLD_NOW), "next"))(); }' \
@@ -170,6 +174,7 @@ END
     done
 }
 
+# bats test_tags=slow
 @test "<iostream> alone does not keep a file out of LTO" {
     printf '#include <iostream>\nextern "C" int probe() { return 1; }\n' >probe.cc
     echo '__attribute__((constructor)) static void f(void) { asm volatile(""); }' >>seven.c
@@ -178,6 +183,7 @@ END
     lacks "$(objdump --disassemble=main app)" '<probe'
 }
 
+# bats test_tags=slow
 @test "an object of gcc's own LTO is not taken for an empty one" {
     echo 'int set; int probe(void) { return set; }' >probe.c
     echo 'extern int set; __attribute__((constructor, noipa)) static void f(void) { set = 1; }' >start.c
@@ -216,6 +222,7 @@ gcc-12 rcsT -L. -Wl,-Bstatic -ls -Wl,-Bdynamic
 END
 }
 
+# bats test_tags=slow
 @test "a later build of one file still joins it with the others" {
     echo 'int probe(void) { return 1; }' >probe.c
     both clang-22 thin 'gcc -O2 -c *.c; gcc *.o -o app'
@@ -223,6 +230,7 @@ END
     was_joined
 }
 
+# bats test_tags=slow
 @test "code that the training missed is vectorised as it is without a profile" {
     cat >app.c <<'END'
 int a[4096], b[4096];

@@ -85,7 +85,7 @@ load ../project
 @test "programs that the build runs are no training" {
     enter_project make
     for compiler in clang-22 gcc; do
-        run -1 temper optimize --build 'make && ./app 555' --train true --steps pgo --compiler $compiler
+        run -1 temper optimize --build 'make && ./app 555' --train true --bench './app 9' --steps pgo --compiler $compiler
         contains "$output" "the training wrote no profile: it ran no instrumented program"
     done
     run -0 temper optimize --build 'make && ./app 555' --train './app 20000' --steps pgo
