@@ -142,6 +142,22 @@ END
     done
 }
 
+@test "LTO does not see through --wrap=malloc, --defsym or a library's constant" {
+    printf '%s\n' 'void *make(void), free(void *); int first(void), limit_now(void); extern int made;' \
+        'int probe(void) { free(make()); return 100 * made + 10 * first() + limit_now(); }' >probe.c
+    echo 'void *make(void) { return __builtin_malloc(8); }' >make.c
+    printf '%s\n' 'int made; const int limit = 2; void *__real_malloc(long);' \
+        'void *__wrap_malloc(long n) { made++; return __real_malloc(n); }' >own.c
+    echo 'int first(void) { return 1; } int second(void) { return 2; }' >two.c
+    mkdir lib
+    echo 'extern const int limit; int limit_now(void) { return limit; }' >lib/use.c
+    echo 'const int limit = 1;' >lib/limit.c
+    both gcc-12 full 'gcc -O2 -fPIC -shared lib/*.c -o lib.so
+        gcc -O2 *.c ./lib.so -Wl,--wrap=malloc,--defsym=first=second -o app'
+    agree 122 ./app
+    was_joined
+}
+
 @test "a link that lld would make otherwise goes to the usual linker" {
     echo '__attribute__((noipa)) int check(void) { return 1; } int probe(void) { return check(); }' >own.c
     echo 'int __wrap_check(void) { return 0; }' >wrapper.c

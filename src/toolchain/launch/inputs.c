@@ -55,6 +55,17 @@ struct strings link_wrapped(const link_words *words)
     return names;
 }
 
+struct strings link_redirected(const link_words *words)
+{
+    struct strings names = link_wrapped(words);
+    for (size_t i = 0; i < words->count; i++) {
+        const char *assignment = take_value(words, &i, "--defsym", "--defsym=");
+        if (assignment)
+            strings_add(&names, text_copy(assignment, strcspn(assignment, "= ")));
+    }
+    return names;
+}
+
 static const char *find_library(const struct strings *folders, const char *name, bool only_static)
 {
     const char *archive = name[0] == ':' ? name + 1 : text_format("lib%s.a", name);

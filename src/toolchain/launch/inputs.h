@@ -18,6 +18,8 @@ link_words link_words_of(const struct cmdline *cmdline);
 bool link_words_have(const link_words *words, const char *const *patterns);
 /* The symbols that --wrap names. */
 struct strings link_wrapped(const link_words *words);
+/* Those, and the ones that --defsym gives another value. */
+struct strings link_redirected(const link_words *words);
 
 struct link_object {
     const uint8_t *bytes;

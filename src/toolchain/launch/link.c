@@ -58,15 +58,13 @@ static const char *lto_twin(struct link *link, const struct link_object *object,
 static void choose_lto_twins(struct link *link)
 {
     struct link_inputs *inputs = &link->inputs;
-    struct strings wrapped = link_wrapped(&inputs->words);
     bool interposable =
         link->launch->cmdline.shared && link->launch->stage.binding != BINDING_LOCAL &&
         !link_words_have(&inputs->words, LIST("-Bsymbolic", "-Bsymbolic-functions"));
     struct map taken = {0};
     for (size_t i = 0; i < inputs->objects.count; i++) {
         struct link_object *object = &inputs->objects.at[i];
-        const char *twin =
-            defines_any(&object->elf, &wrapped) ? NULL : lto_twin(link, object, interposable);
+        const char *twin = lto_twin(link, object, interposable);
         /* Two objects may be alike, and ThinLTO tells its inputs apart by their paths. */
         if (twin && !inputs->files.at[object->file].is_archive &&
             map_put(&taken, twin, strlen(twin))->number++)
@@ -74,6 +72,10 @@ static void choose_lto_twins(struct link *link)
         object->replacement = twin;
     }
     map_free(&taken);
+    if (keep_redirections(inputs))
+        add_note(link, "objects that name a symbol of --wrap or --defsym were left out of LTO");
+    if (interposable && keep_constants_replaceable(inputs))
+        add_note(link, "objects that export constants were left out of a shared library's LTO");
     if (constructors_keep_order(inputs, link->launch->stage.compiler.kind))
         add_note(link, "objects with constructors were left out of LTO, to keep their order");
 }
@@ -271,7 +273,7 @@ bool link_takes_bitcode(const struct cmdline *cmdline)
 {
     link_words words = link_words_of(cmdline);
     bool takes = !cmdline->shared && !cmdline->relocatable && !link_is_bare(cmdline, &words) &&
-                 !link_wrapped(&words).count && !linker_obstacle_in_words(&words);
+                 !link_redirected(&words).count && !linker_obstacle_in_words(&words);
     vec_free(&words);
     return takes;
 }

@@ -39,14 +39,67 @@ static bool is_defined_among(const struct object_symbol *symbol, const struct st
     return symbol->entry.st_shndx != SHN_UNDEF && strings_has(names, symbol->name);
 }
 
-bool defines_any(const struct object *object, const struct strings *names)
+static bool mentions_any(const struct object *object, const struct strings *names)
 {
     object_symbols symbols = names->count ? object_globals(object) : (object_symbols){0};
     bool found = false;
     for (size_t i = 0; !found && i < symbols.count; i++)
-        found = is_defined_among(&symbols.at[i], names);
+        found = strings_has(names, symbols.at[i].name);
     vec_free(&symbols);
     return found;
+}
+
+static bool take_back(struct link_object *object)
+{
+    bool had_one = object->replacement;
+    object->replacement = NULL;
+    return had_one;
+}
+
+bool keep_redirections(struct link_inputs *inputs)
+{
+    struct strings names = link_redirected(&inputs->words);
+    bool any = false;
+    for (size_t i = 0; i < inputs->objects.count; i++)
+        if (mentions_any(&inputs->objects.at[i].elf, &names))
+            any |= take_back(&inputs->objects.at[i]);
+    return any;
+}
+
+/* A number or a pointer, whose value LTO would copy to where it is used. */
+static bool is_exported_constant(const struct object *object, const struct object_symbol *symbol)
+{
+    const Elf64_Sym *entry = &symbol->entry;
+    return entry->st_info == ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT) &&
+           ELF64_ST_VISIBILITY(entry->st_other) == STV_DEFAULT &&
+           entry->st_size <= sizeof(long double) && !text_starts(symbol->name, "_ZT") &&
+           text_matches(object_section_name(object, entry->st_shndx),
+                        LIST(".rodata*", ".data.rel.ro*"));
+}
+
+bool keep_constants_replaceable(struct link_inputs *inputs)
+{
+    struct map definers = {0};
+    struct strings used = {0};
+    for (size_t i = 0; i < inputs->objects.count; i++) {
+        struct link_object *object = &inputs->objects.at[i];
+        object_symbols symbols = object_globals(&object->elf);
+        for (size_t k = 0; k < symbols.count; k++) {
+            const struct object_symbol *symbol = &symbols.at[k];
+            if (symbol->entry.st_shndx == SHN_UNDEF)
+                strings_add(&used, symbol->name);
+            else if (is_exported_constant(&object->elf, symbol))
+                map_put(&definers, symbol->name, strlen(symbol->name))->pointer = object;
+        }
+        vec_free(&symbols);
+    }
+    bool any = false;
+    for (size_t i = 0; i < used.count; i++) {
+        union map_value *definer = map_get(&definers, used.at[i], strlen(used.at[i]));
+        any |= definer && take_back(definer->pointer);
+    }
+    map_free(&definers);
+    return any;
 }
 
 bool link_needs_gcc(const struct link_inputs *inputs)
@@ -54,7 +107,7 @@ bool link_needs_gcc(const struct link_inputs *inputs)
     struct strings marker = {0};
     strings_add(&marker, "__gnu_lto_slim");
     for (size_t i = 0; i < inputs->objects.count; i++)
-        if (defines_any(&inputs->objects.at[i].elf, &marker))
+        if (mentions_any(&inputs->objects.at[i].elf, &marker))
             return true;
     return false;
 }

@@ -19,9 +19,12 @@ bool link_needs_executable_stack(const struct link_inputs *inputs);
  * naming it. lld does not. Returns the words that name such libraries. */
 struct strings libraries_needed_indirectly(const struct link_inputs *inputs);
 
-/* Whether the object defines one of the symbols. --wrap redirects only the references that are
- * undefined, so such an object must stay apart from its callers. */
-bool defines_any(const struct object *object, const struct strings *names);
+/* LTO takes a symbol for what its definition says, or for the C library's function of that name.
+ * Each of these takes back the replacements of the objects for which that would be wrong, and
+ * returns whether there were any. The first is for --wrap and --defsym. */
+bool keep_redirections(struct link_inputs *inputs);
+/* For a shared library, whose exported constants another module may replace. */
+bool keep_constants_replaceable(struct link_inputs *inputs);
 
 /* Whether the link makes a program that does without the C library. */
 bool link_is_bare(const struct cmdline *cmdline, const link_words *words);
