@@ -41,15 +41,17 @@ built_with_all() {
     localedef -i C -f CP1258 ../combining || (($? == 1))
     localedef -i C -f SHIFT_JIS ../yen || (($? == 1))
     cp "$ROOT"/tests/libc/differential/* .
-    local build='cc -O2 -w *.c -o app -lm' name compiler
+    local name build='gcc -O2 -w -c *.c &&
+        g++ -O2 -Wall -fvisibility-inlines-hidden text.cpp *.o -o app'
     optimize gcc libc "$build" './app 3000'
     for name in $ROWS; do
         grep -E "^# $name: [1-9][0-9]+ of [0-9]+ calls were fast" <<<"$choice"
     done
-    for compiler in gcc clang-22; do
-        built_with_all "$compiler" "$build"
-        ./app 20000 C.utf8 comma combining yen
-    done
+    built_with_all gcc "$build"
+    ./app 20000 C.utf8 comma combining yen
+    build=${build/gcc/clang-22}
+    built_with_all clang-22 "${build/g++/clang++-22}"
+    ./app 20000 C.utf8 comma combining yen
 }
 
 # bats test_tags=slow
@@ -173,6 +175,7 @@ EOF
 #include <cstring>
 #include <dlfcn.h>
 #include <functional>
+#include <string>
 extern "C" void *address();
 extern "C" double own_fmod(double, double) noexcept { return 0; }
 int main(int argc, char **argv)
@@ -181,6 +184,8 @@ int main(int argc, char **argv)
     auto put = &std::fputc;
     put('0' + (int)std::fmod(argc + 6.0, 4.0) + order(argv[0], argv[0]), stdout);
     std::putchar('!');
+    if (std::string(argv[0]).append(argv[0]) == "never")
+        return 1;
     return address() != dlsym(RTLD_DEFAULT, "strcmp");
 }
 EOF

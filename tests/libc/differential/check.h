@@ -54,6 +54,7 @@ double random_double(void);
 char *at_page_end(int slot, const void *bytes, size_t size);
 
 void test_strings(void);
+void test_std_string(void);
 void test_math(void);
 void test_numbers(void);
 void test_multibyte(void);

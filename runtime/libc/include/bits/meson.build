@@ -1,1 +1,3 @@
-import('fs').copyfile('stdio.h', install: true, install_dir: home / 'runtime/libc/include/bits')
+foreach file : ['basic_string.tcc', 'char_traits.h', 'stdio.h']
+  import('fs').copyfile(file, install: true, install_dir: home / 'runtime/libc/include/bits')
+endforeach

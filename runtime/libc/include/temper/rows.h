@@ -9,6 +9,8 @@
  *       SLIGHT    the two are alike */
 __TEMPER_ROW(strcmp, INLINE, SLIGHT)
 __TEMPER_ROW(strncmp, INLINE, SLIGHT)
+__TEMPER_ROW(memcpy, INLINE, SLIGHT)
+__TEMPER_ROW(memcmp, INLINE, SLIGHT)
 
 __TEMPER_ROW(getc, INLINE, GREAT)
 __TEMPER_ROW(fgetc, INLINE, GREAT)
