@@ -228,10 +228,10 @@ static bool read_build(struct engine *engine, struct build *build)
     const struct slot *slot = build->slot;
     build->seconds = strtod(record_fact(&slot->record, "seconds"), NULL);
     build->cpu_seconds = strtod(record_fact(&slot->record, "cpu-seconds"), NULL);
-    build->bypassed = record_facts(&slot->record, "bypassed");
+    struct strings bypassed = record_facts(&slot->record, "bypassed");
     build->made = record_facts(&slot->record, "made");
-    if (build->bypassed.count)
-        engine_warn(engine, bypass_warning(&build->bypassed, engine->workspace.paths.tree));
+    if (bypassed.count)
+        engine_warn(engine, bypass_warning(&bypassed, engine->workspace.paths.tree));
     if (build->recipe.count)
         return slot_enter(&engine->workspace, NULL) &&
                journal_read(slot_file(slot, "place/bin"), &build->journal);

@@ -63,11 +63,6 @@ unsigned engine_builds_used(const struct engine *engine)
     return (unsigned)engine->builds_used.count;
 }
 
-bool engine_training_failed(const struct engine *engine)
-{
-    return engine->training_failed;
-}
-
 bool engine_sees_threads(const struct engine *engine)
 {
     return engine->threads;

@@ -26,9 +26,8 @@ struct build {
     double seconds;
     double cpu_seconds;  /* with what the repository saved */
     struct strings made; /* the files that the build command wrote, sorted, as commands see them */
-    struct strings bypassed; /* objects that it made without temper's launcher */
-    const char *counts;      /* on disk: the first profile from clang's counters, or NULL */
-    struct slot *slot;       /* the engine's own */
+    const char *counts;  /* on disk: the first profile from clang's counters, or NULL */
+    struct slot *slot;   /* the engine's own */
 };
 
 struct training {
@@ -83,8 +82,6 @@ unsigned engine_builds_made(const struct engine *engine);
 /* The same, had nothing been on record. A limit on this ends each run's search at the same point.
  */
 unsigned engine_builds_used(const struct engine *engine);
-/* Whether a training has failed in this run. */
-bool engine_training_failed(const struct engine *engine);
 /* Whether a program of the baseline starts threads. */
 bool engine_sees_threads(const struct engine *engine);
 

@@ -13,7 +13,6 @@ struct engine {
     unsigned builds_made;
     struct strings builds_used; /* their names */
     bool trained;               /* some training has worked, so the commands are sound */
-    bool training_failed;
     bool published;
 
     struct trace *trace; /* between engine_watch_begin() and engine_watch_end() */

@@ -97,7 +97,6 @@ static bool train(struct walk *walk, const struct phase *phase)
         if (!begin_materials(walk, slot))
             return false;
         if (!training_run(engine, phase, walk->build, &context, slot, walk->failure)) {
-            engine->training_failed = true;
             slot_fail(slot, walk->failure);
             return false;
         }

@@ -139,7 +139,7 @@ END
     run -0 temper distro run plan
     lacks "$output" "instrumented: building"
     equals "$(awk '$2 == "main" && $5 == "work" { sum += $8 } END { print sum }' \
-        temper-distro/training-bolt/small/layout/toycc/toycc.fdata)" 1000
+        temper-distro/training-bolt/small/layout/toycc/*toycc.fdata)" 1000
     # As a note, a large program's tables would fail rpmbuild.
     contains "$(readelf -SW temper-distro/toolchains/instrumented-bolt/root/usr/bin/toycc |
         grep -F .bolt.instr.tables)" PROGBITS

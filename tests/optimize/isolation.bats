@@ -169,3 +169,26 @@ git_here() {
     total_of() { llvm-profdata-22 show --function="$1" --counts --text "$profile" | grep -A1 'Counter Values' | tail -n 1; }
     equals "$((($(total_of right) * 10 + $(total_of left) / 2) / $(total_of left)))" 30
 }
+
+@test "whatever a build does to the project's files, the result is what it would leave in a copy" {
+    enter_small_project
+    RANDOM=16
+    names=({a,b,c}{,/{a,b,c}{,/{a,b}}})
+    change() {
+        local one=data/${names[RANDOM % ${#names[@]}]} other=data/${names[RANDOM % ${#names[@]}]}
+        local changes=("mkdir -p $one" "mkdir -p $one/a" "echo $RANDOM >>$one" "echo $RANDOM >$one/b" "rm -r $one"
+            "mv -T $one $other" "chmod +x $one")
+        echo "${changes[RANDOM % ${#changes[@]}]}"
+    }
+    mkdir -p data/{a,b,c}/{a,b}
+    for _ in {1..60}; do change; done >../before
+    for _ in {1..40}; do change; done >../during
+    sh ../before 2>/dev/null || true
+    cp -a . ../plain
+    (cd ../plain && sh ../during 2>/dev/null) || true
+    before=$(state_of .)
+    run -0 pgo "sh $BATS_TEST_TMPDIR/during; make" ./app
+    diff -r ../plain/data temper-out/tree/data
+    run -1 diff -rq data temper-out/tree/data
+    equals "$(state_of .)" "$before"
+}
