@@ -99,12 +99,10 @@ static bool flatten(const struct export *export, const char *folder, const struc
     return ok;
 }
 
-static bool find_moved_areas(struct export *export)
+static void find_moved_areas(struct export *export)
 {
     const struct project *project = &export->engine->workspace.project;
-    struct strings written = {0};
-    if (!engine_written_files(export->engine, export->build, &written))
-        return false;
+    struct strings written = export->build->made;
     for (size_t i = 0; i < written.count; i++) {
         size_t index = project_area_of(project, written.at[i]);
         if (path_inside(written.at[i], project->out) || index == project->areas.count)
@@ -116,7 +114,6 @@ static bool find_moved_areas(struct export *export)
             file_has_code(engine_stored_path(export->engine, export->build, written.at[i])))
             strings_add(&export->moved, area->listing.root);
     }
-    return true;
 }
 
 static bool write_outside(const struct export *export)
@@ -194,7 +191,8 @@ bool plain_tree_write(struct engine *engine, const struct build *build, const ch
 {
     struct export export = {engine, build, staged, .final = final};
     const struct strings *configured = &engine->workspace.project.configured;
-    bool ok = find_moved_areas(&export) && write_place(&export) && write_outside(&export);
+    find_moved_areas(&export);
+    bool ok = write_place(&export) && write_outside(&export);
     for (size_t i = 0; ok && i < configured->count; i++) {
         ok = point_at_tree(&export, text_format("%s/tree%s", staged, configured->at[i]));
         if (text_ends(configured->at[i], "/build.ninja") && !engine->workspace.obstacle &&

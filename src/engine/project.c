@@ -15,6 +15,9 @@
 #include <xxhash.h>
 
 enum { LARGEST_SETTINGS = 4 << 20 };
+/* A time of change shows even an edit that keeps size and date. But it also moves when a result
+ * gets a hard link to the file, as those of larger projects do. */
+enum { MOST_BYTES_WITHOUT_LINKS = 8 << 20 };
 
 struct scan {
     struct project *project;
@@ -23,6 +26,7 @@ struct scan {
     struct stat streams[2];  /* temper's own output, which may be sent to a file in the project */
     struct strings *folders; /* to be listed */
     struct strings git;
+    uint64_t changes; /* a hash of the times of change of the project's files */
 };
 
 bool project_ignores(const char *name)
@@ -178,8 +182,9 @@ static void judge_link(struct scan *scan, const FTSENT *found, struct entry *ent
         entry->role = ENTRY_REPLACED;
 }
 
-static void add_to_fingerprint(struct project *project, const FTSENT *found)
+static void add_to_fingerprint(struct scan *scan, const FTSENT *found)
 {
+    struct project *project = scan->project;
     /* Merely asking git for its status rewrites its index; other changes show in its logs. */
     if (project_ignores(found->fts_name) ||
         (strstr(found->fts_path, "/.git/") &&
@@ -190,6 +195,8 @@ static void add_to_fingerprint(struct project *project, const FTSENT *found)
         stat(found->fts_path, &file);
     int64_t facts[] = {file.st_mode, (int64_t)file.st_ino, file.st_size, file.st_mtim.tv_sec,
                        file.st_mtim.tv_nsec};
+    if (scan->is_project && S_ISREG(file.st_mode))
+        scan->changes += XXH3_64bits(&file.st_ctim, sizeof file.st_ctim);
     size_t used = S_ISREG(file.st_mode) ? COUNT(facts) : 2;
     project->fingerprint += XXH3_64bits_withSeed(found->fts_path, found->fts_pathlen,
                                                  XXH3_64bits(facts, used * sizeof *facts));
@@ -202,7 +209,7 @@ static void judge(void *context, const FTSENT *found, struct entry *entry)
         entry->role = ENTRY_HIDDEN;
         return;
     }
-    add_to_fingerprint(scan->project, found);
+    add_to_fingerprint(scan, found);
     if (found->fts_info == FTS_SL) {
         judge_link(scan, found, entry);
         return;
@@ -305,6 +312,8 @@ bool project_scan(struct project *project)
     fstat(STDERR_FILENO, &scan.streams[1]);
     bool ok = add_listed(&scan, project->root);
     scan.is_project = false;
+    if (project->bytes <= MOST_BYTES_WITHOUT_LINKS)
+        project->fingerprint += scan.changes;
     for (size_t i = 0; ok && i < folders.count; i++) {
         const char *real = path_is_folder(folders.at[i]) ? path_real(folders.at[i]) : NULL;
         if (real && project_could_add(project, real) && !is_around(project, real))

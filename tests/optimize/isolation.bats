@@ -136,8 +136,12 @@ git_here() {
     equals "$(counts :)" "0 1" # The counts are the same, so the result is too.
     echo '#define UNUSED 2' >../extra.h
     equals "$(counts :)" "3 1"
+    sed 's/"clang"/"CLANG"/' main.c >../edited # It keeps its size and date.
+    touch -r main.c ../edited
+    cp -p ../edited main.c
+    equals "$(counts :)" "3 1"
     equals "$(WORD=+ counts :)" "3 1"
-    equals "$(temper-out/tree/app)" clang+
+    equals "$(temper-out/tree/app)" CLANG+
     equals "$(find temper-out/work -name app | wc -l)" 3
 }
 
