@@ -142,11 +142,19 @@ struct key session_module_key(struct session *session)
     return finish_key(session->key, fields);
 }
 
+/* Not the wall clock, which a busy machine would stretch. */
+static double cpu_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 bool session_find(struct session *session, struct job *job, enum entry_kind kind, struct key key)
 {
     *job = (struct job){
         .entry = {.key = key, .kind = kind},
-        .started = clock_seconds(),
+        .started = cpu_seconds(),
         .saved_before = session->counters.of[COUNT_MICROSECONDS_SAVED],
     };
     return store_get(session->store, &job->entry);
@@ -154,7 +162,7 @@ bool session_find(struct session *session, struct job *job, enum entry_kind kind
 
 static uint64_t microseconds_since(double start)
 {
-    return (uint64_t)((clock_seconds() - start) * 1e6);
+    return (uint64_t)((cpu_seconds() - start) * 1e6);
 }
 
 static const struct {

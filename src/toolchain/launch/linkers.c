@@ -71,7 +71,6 @@ static bool is_exported_constant(const struct object *object, const struct objec
 {
     const Elf64_Sym *entry = &symbol->entry;
     return entry->st_info == ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT) &&
-           ELF64_ST_VISIBILITY(entry->st_other) == STV_DEFAULT &&
            entry->st_size <= sizeof(long double) && !text_starts(symbol->name, "_ZT") &&
            text_matches(object_section_name(object, entry->st_shndx),
                         LIST(".rodata*", ".data.rel.ro*"));
@@ -86,6 +85,8 @@ bool keep_constants_replaceable(struct link_inputs *inputs)
         object_symbols symbols = object_globals(&object->elf);
         for (size_t k = 0; k < symbols.count; k++) {
             const struct object_symbol *symbol = &symbols.at[k];
+            if (ELF64_ST_VISIBILITY(symbol->entry.st_other) != STV_DEFAULT)
+                continue;
             if (symbol->entry.st_shndx == SHN_UNDEF)
                 strings_add(&used, symbol->name);
             else if (is_exported_constant(&object->elf, symbol))

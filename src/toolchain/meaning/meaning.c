@@ -234,6 +234,9 @@ static enum interposition keep_interposition(const struct translation *translati
         return INTERPOSITION_NONE;
     if (translation->typed.kind == COMPILER_CLANG && stage->binding != BINDING_OPEN)
         return INTERPOSITION_ACROSS;
+    /* A file of data needs none, and under the flag ThinLTO would never use its constants. */
+    if (!cxx && !scan->defines_function && cmdline->sources.count)
+        return INTERPOSITION_NONE;
     /* The flag also stops all inlining of inline functions and templates, which gcc's does not. */
     if ((cxx || scan->external_inline) && stage->compiler.major >= FIRST_CLANG_TO_PIN_FUNCTIONS)
         return INTERPOSITION_ALWAYS;
@@ -258,7 +261,7 @@ struct meaning meaning_of_compile(const struct translation *translation, struct 
                       !cmdline->optimization || stage->binding == BINDING_OPEN;
     /* If that fails, the compile is about to say why. */
     const char *text = needs_scan ? preprocess(translation, cmdline->words.at[input]) : NULL;
-    struct scan scan = scan_source(text ? text : "");
+    struct scan scan = text ? scan_source(text) : (struct scan){.defines_function = true};
     const char *ignored = same_compiler ? NULL : ignored_construct(translation, &scan, cxx);
     if (ignored)
         return (struct meaning){

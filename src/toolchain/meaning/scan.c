@@ -208,6 +208,10 @@ static void advance(struct scanner *scanner, struct position *position, struct t
         bool is_scope = position->is_namespace || position->previous.text[0] == '"';
         scanner->found.external_inline |=
             position->is_inline && !position->is_static && !scanner->in_system_header;
+        /* The body of a function in the old style follows a semicolon. */
+        bool is_body = !position->depth && (is(position->previous, ")") || position->at_start);
+        scanner->found.defines_function |=
+            is_body && !scanner->in_system_header && !(position->is_static && position->is_inline);
         position->depth += position->depth || !is_scope;
     } else if (is(token, "}") && position->depth) {
         position->depth--;

@@ -16,6 +16,7 @@ struct scan {
     bool marks_used;        /* has the `used` attribute */
     bool names_section;     /* has the `section` attribute */
     bool changes_target;    /* has a `target` attribute */
+    bool defines_function;  /* other than a static inline one */
     bool external_inline;   /* has an inline function that is not static */
     bool modules;           /* declares or imports a C++ module */
     bool float_environment; /* changes the rounding mode, or heeds floating-point exceptions */
