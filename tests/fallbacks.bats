@@ -137,3 +137,30 @@ teardown() {
     lacks "$(objdump --disassemble=main app)" twice_
     trains clang-22 "${script//distcc/sccache}"
 }
+
+# bats test_tags=slow
+@test "what an ifunc resolver calls in other files runs, and the rest is counted" {
+    echo 'int deep(void); int (*volatile ask)(void) = deep; int level(void) { return ask(); }' >level.c
+    echo 'int deep(void) { return 1; }' >deep.c
+    printf '%s\n' 'int level(void), twice_(int *); static int one(void) { int x = 21; return twice_(&x) - 42; }' \
+        'static void *resolve(void) { return level() ? one : 0; }' \
+        'int f(void) __attribute__((ifunc("resolve"), visibility("hidden"))); int work(void) { return f(); }' >work.c
+    echo 'int work(void); int main(void) { return work(); }' >main.c
+    for compiler in gcc clang-22; do
+        trains $compiler 'cc -O2 -fPIC -c *.c; ar rc libcpu.a level.o deep.o
+            cc -static main.o work.o twice.o -L. -lcpu -o app
+            cc -shared work.o twice.o level.o deep.o -Wl,-z,now -o work.so; cc main.o ./work.so -o shared'
+        contains "$output" "2 commands fell back: objects that an ifunc resolver calls got no counters"
+        ./shared
+    done
+    mkdir recipe
+    printf 'temper-recipe 1\ncompiler clang-22\nsteps thin\n' >recipe/recipe.txt
+    run -0 temper build --recipe recipe -- cc -O2 -fPIC -shared work.c twice.c level.c deep.c -Wl,-z,now -o work.so
+    contains "$output" "lld would run an ifunc resolver before its calls work"
+    cc main.c ./work.so -o shared
+    ./shared
+    sed -i 's/^int f/static int f/; s/, visibility("hidden")//' work.c
+    run -0 temper build --recipe recipe -- cc -O2 -c work.c twice.c
+    contains "$(nm --extern-only work.o)" work
+    lacks "$(nm --extern-only work.o)" ' i f'
+}

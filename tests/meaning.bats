@@ -266,3 +266,44 @@ END
     run -0 temper build --profile app.profdata --steps pgo,size=0 -- gcc -O3 app.c -o app
     lacks "$(objdump --disassemble=missed app)" xmm
 }
+
+# bats test_tags=slow
+@test "a library's static initialiser calls the function that replaces its own" {
+    printf '%s\n' 'template <class T> T same(T x) { return x; }' 'extern "C" int allowed() { return 1; }' \
+        'struct Rule { int value; Rule() : value(same(allowed())) {} }; static Rule rule;' \
+        'extern "C" int near() { return rule.value; }' >near.cc
+    echo 'extern "C" { int allowed(), near(); static int far = allowed(); int probe() { return 10 * near() + far; } }' >far.cc
+    echo 'extern "C" { int allowed() { return 1; } int near() { return 0; } }' >apart.cc
+    echo 'int allowed(void) { return 2; }' | gcc -shared -fPIC -xc - -o ../other.so
+    while read -r compiler steps source expected; do
+        both "$compiler" "$steps" "g++ -O2 -Werror -fPIC -shared $source far.cc -o lib.so; gcc -O2 main.c seven.c ./lib.so -o app"
+        lacks "$output" warning
+        agree "$expected" 'LD_PRELOAD=../other.so ./app'
+        lacks "$(objdump -d lib.so)" same
+    done <<END
+clang-22 o3 near.cc 22
+clang-22 thin near.cc 22
+clang-22 full apart.cc 2
+END
+}
+
+# bats test_tags=slow
+@test "LTO keeps the calls to a project's own malloc and strlen" {
+    printf '%s\n' '#include <stdlib.h>' 'void *make(void); size_t measure(const char *); extern volatile int made;' \
+        'int probe(void) { made = 0; free(make()); return 10 * made + measure("four"); }' >probe.c
+    printf '%s\n' '#include <stdlib.h>' 'void *make(void) { return malloc(8); }' >make.c
+    printf '%s\n' '#include <string.h>' 'size_t measure(const char *text) { return strlen(text); }' >measure.c
+    printf '%s\n' 'volatile int made; void *__libc_malloc(unsigned long);' \
+        'void *malloc(unsigned long n) { made++; return __libc_malloc(n); }' \
+        'unsigned long strlen(const char *text) { return 1; }' >own.c
+    local users='main.c seven.c probe.c make.c measure.c'
+    for recipe in "gcc-12 thin" "clang-22 full"; do
+        for build in 'gcc -O2 *.c -o app' "gcc -O2 -fPIC -shared own.c -o own.so; gcc -O2 $users ./own.so -o app"; do
+            # shellcheck disable=SC2086
+            both $recipe "$build"
+            contains "$output" "or its like were left out of LTO"
+            agree 11 ./app
+            was_joined
+        done
+    done
+}

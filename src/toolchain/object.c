@@ -96,18 +96,30 @@ object_symbols object_locals(const struct object *object)
     return symbols_of(object, true);
 }
 
-bool object_refers_to(const struct object *object, const struct object_symbol *symbol)
+object_relocations object_relocations_in(const struct object *object, size_t section)
 {
+    object_relocations relocations = {0};
     for (size_t i = 1; i < object->sections; i++) {
         Elf64_Shdr table = object_section(object, i);
+        if (table.sh_type != SHT_RELA || (section && table.sh_info != section))
+            continue;
         Elf64_Rela entry;
-        for (size_t k = 0; table.sh_type == SHT_RELA && k < table.sh_size / sizeof entry; k++) {
+        for (size_t k = 0; k < table.sh_size / sizeof entry; k++) {
             memcpy(&entry, object->bytes + table.sh_offset + k * sizeof entry, sizeof entry);
-            if (ELF64_R_SYM(entry.r_info) == symbol->index)
-                return true;
+            vec_push(&relocations, entry);
         }
     }
-    return false;
+    return relocations;
+}
+
+bool object_refers_to(const struct object *object, const struct object_symbol *symbol)
+{
+    object_relocations relocations = object_relocations_in(object, 0);
+    bool found = false;
+    for (size_t i = 0; !found && i < relocations.count; i++)
+        found = ELF64_R_SYM(relocations.at[i].r_info) == symbol->index;
+    vec_free(&relocations);
+    return found;
 }
 
 struct strings object_dynamic_texts(const struct object *object, int64_t tag)

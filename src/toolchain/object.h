@@ -35,6 +35,11 @@ typedef VEC(struct object_symbol) object_symbols;
 object_symbols object_globals(const struct object *object);
 /* Those that are. */
 object_symbols object_locals(const struct object *object);
+
+typedef VEC(Elf64_Rela) object_relocations;
+
+/* Those of one section, or with 0 of all. The caller frees the list. */
+object_relocations object_relocations_in(const struct object *object, size_t section);
 /* Whether any relocation is against this symbol. */
 bool object_refers_to(const struct object *object, const struct object_symbol *symbol);
 

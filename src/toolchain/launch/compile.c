@@ -8,6 +8,7 @@
 #include "toolchain/journal.h"
 #include "toolchain/launch/launch.h"
 #include "toolchain/launch/twins.h"
+#include "toolchain/meaning/initialisers.h"
 #include "toolchain/meaning/interposition.h"
 #include "toolchain/meaning/unique.h"
 #include "toolchain/parsed.h"
@@ -141,6 +142,16 @@ static struct attempt attempt_staged(const struct compile *compile, unsigned opt
     return result;
 }
 
+static bool guard_initialisers(struct launch *launch)
+{
+    const char *guard = initialiser_guard(&launch->typed_habits, &launch->staged_habits);
+    if (guard) /* The command may spell its target otherwise, and clang would warn. */
+        strings_extend(&launch->stage.compile, LIST("-Xclang", "-mlink-bitcode-file", "-Xclang",
+                                                    guard, "-Wno-linker-warnings"));
+    return guard;
+}
+
+/* False if pins will not do. */
 static bool find_pins(struct compile *compile)
 {
     const struct launch *launch = compile->launch;
@@ -152,9 +163,10 @@ static bool find_pins(struct compile *compile)
     strings_extend(&command,
                    LIST("-S", "-emit-llvm", "-g0", "-Xclang", "-disable-llvm-passes", "-o", "-"));
     const char *ir = command_output(command_within_limits(&command).at);
-    if (ir)
-        compile->pins = pins_from_ir(ir);
-    return ir;
+    if (!ir)
+        return false;
+    compile->pins = pins_from_ir(ir);
+    return !initialisers_reach_pins(ir, &compile->pins) || guard_initialisers(compile->launch);
 }
 
 static bool has_fat_objects(const struct stage *stage)

@@ -6,7 +6,10 @@
 #include "toolchain/launch/constructors.h"
 #include "toolchain/launch/launch.h"
 #include "toolchain/launch/linkers.h"
+#include "toolchain/launch/resolvers.h"
 #include "toolchain/launch/twins.h"
+#include "toolchain/meaning/initialisers.h"
+#include "toolchain/meaning/interposition.h"
 #include "toolchain/meaning/unique.h"
 #include "toolchain/rewrite.h"
 
@@ -16,6 +19,9 @@
 struct link {
     struct launch *launch;
     struct link_inputs inputs;
+    struct resolvers resolvers;
+    struct strings own_builtins;
+    const struct cmdline typed; /* the launch's own may come to name other objects */
     const char *output;
     struct strings notes; /* for the journal, if the link with LTO works */
 };
@@ -55,12 +61,41 @@ static const char *lto_twin(struct link *link, const struct link_object *object,
     return NULL;
 }
 
+static bool is_interposable(const struct link *link)
+{
+    return link->launch->cmdline.shared && link->launch->stage.binding != BINDING_LOCAL &&
+           !link_words_have(&link->inputs.words, LIST("-Bsymbolic", "-Bsymbolic-functions"));
+}
+
+static bool has_initialisers(const struct link_inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->objects.count; i++)
+        if (object_find_section(&inputs->objects.at[i].elf, LIST(".init_array*")))
+            return true;
+    return false;
+}
+
+/* Under full LTO, an initialiser can see into the functions of other files too. */
+static bool guard_initialisers(const struct link *link)
+{
+    struct launch *launch = link->launch;
+    const struct compiler *compiler = &launch->stage.compiler;
+    bool has_pins =
+        compiler->kind == COMPILER_CLANG && compiler->major >= FIRST_CLANG_TO_PIN_FUNCTIONS;
+    if (!has_pins || launch->stage.lto != LTO_FULL || !is_interposable(link))
+        return true;
+    if (!has_initialisers(&link->inputs))
+        return true;
+    const char *guard = initialiser_guard(&launch->typed_habits, &launch->staged_habits);
+    if (guard)
+        strings_extend(&launch->stage.linker, LIST("-Xlinker", guard));
+    return guard;
+}
+
 static void choose_lto_twins(struct link *link)
 {
     struct link_inputs *inputs = &link->inputs;
-    bool interposable =
-        link->launch->cmdline.shared && link->launch->stage.binding != BINDING_LOCAL &&
-        !link_words_have(&inputs->words, LIST("-Bsymbolic", "-Bsymbolic-functions"));
+    bool interposable = is_interposable(link);
     struct map taken = {0};
     for (size_t i = 0; i < inputs->objects.count; i++) {
         struct link_object *object = &inputs->objects.at[i];
@@ -72,8 +107,12 @@ static void choose_lto_twins(struct link *link)
         object->replacement = twin;
     }
     map_free(&taken);
-    if (keep_redirections(inputs))
+    if (keep_uses(inputs, link_redirected(&inputs->words)))
         add_note(link, "objects that name a symbol of --wrap or --defsym were left out of LTO");
+    if (keep_uses(inputs, link->own_builtins))
+        add_note(link, text_format("objects that use the project's own %s%s were left out of LTO",
+                                   link->own_builtins.at[0],
+                                   link->own_builtins.count > 1 ? " or its like" : ""));
     if (interposable && keep_constants_replaceable(inputs))
         add_note(link, "objects that export constants were left out of a shared library's LTO");
     if (constructors_keep_order(inputs, link->launch->stage.compiler.kind))
@@ -129,7 +168,7 @@ static struct attempt link_staged(const struct link *link, const struct cmdline 
     }
     if (result.status == 0)
         journal_link(launch->folder, link->output,
-                     typed_command(launch, launch->whole ? launch->whole : &launch->cmdline).at);
+                     typed_command(launch, launch->whole ? launch->whole : &link->typed).at);
     else if (path_is_file(link->output))
         unlink(link->output);
     return result;
@@ -155,7 +194,8 @@ static struct attempt link_with_own_linker(struct link *link)
         tell_lld(link);
     if (launch->stage.lto) {
         choose_lto_twins(link);
-        if (!link_inputs_replace(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
+        if (!guard_initialisers(link) ||
+            !link_inputs_replace(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
             struct attempt failed = {0};
             attempt_fail(&failed);
             return failed;
@@ -209,6 +249,13 @@ static struct attempt link_as_typed(struct link *link, const char *reason)
                    text_format("its objects were compiled again as typed, because %s", reason));
 }
 
+static bool resolvers_need_loader(const struct link *link)
+{
+    const struct cmdline *cmdline = &link->launch->cmdline;
+    return (link->resolvers.calls_outside && !cmdline->static_link) ||
+           (link->resolvers.calls_exported && cmdline->shared);
+}
+
 /* What keeps the link from the stage's linker and from LTO, or NULL. */
 static const char *own_linker_obstacle(const struct link *link)
 {
@@ -217,7 +264,10 @@ static const char *own_linker_obstacle(const struct link *link)
         return NULL;
     const char *obstacle = linker_obstacle_in_words(&link->inputs.words);
     bool typed_lld = cmdline_has(&link->launch->cmdline, LIST("-fuse-ld=lld"));
-    return obstacle || !stage->lld || typed_lld ? obstacle : lld_obstacle_in_objects(&link->inputs);
+    if (obstacle || !stage->lld || typed_lld)
+        return obstacle;
+    return resolvers_need_loader(link) ? "lld would run an ifunc resolver before its calls work"
+                                       : lld_obstacle_in_objects(&link->inputs);
 }
 
 static struct attempt link_with_stage(struct link *link)
@@ -245,6 +295,29 @@ static struct attempt link_with_stage(struct link *link)
                          failure_reason(launch, "link", first.messages.size ? &first : &next));
 }
 
+/* Counters may need thread-local storage. The objects without them become the link's own. */
+static bool spare_resolvers_counters(struct link *link)
+{
+    struct launch *launch = link->launch;
+    bool any = false;
+    for (size_t i = 0; i < link->inputs.objects.count; i++) {
+        struct link_object *object = &link->inputs.objects.at[i];
+        if (!link->resolvers.helpers[i])
+            continue;
+        struct twins twins = twins_for(link, object);
+        object->replacement = twin_as_typed(&twins);
+        any |= object->replacement != NULL;
+    }
+    if (!any)
+        return true;
+    if (!link_inputs_replace(&link->inputs, &link->typed, launch->folder, &launch->cmdline))
+        return false;
+    link->inputs = (struct link_inputs){0};
+    link_inputs_read(&launch->cmdline, &launch->typed_habits.link, &link->inputs);
+    journal_fallback(launch->folder, 0, "objects that an ifunc resolver calls got no counters");
+    return true;
+}
+
 struct attempt launch_link(struct launch *launch)
 {
     const struct cmdline *cmdline = &launch->cmdline;
@@ -258,10 +331,21 @@ struct attempt launch_link(struct launch *launch)
         struct strings command = staged_command(launch, cmdline, 0);
         return attempt(&command);
     }
-    struct link link = {launch, .output = cmdline->output ? cmdline->output : "a.out"};
+    struct link link = {launch, .typed = *cmdline,
+                        .output = cmdline->output ? cmdline->output : "a.out"};
     link_inputs_read(cmdline, &launch->typed_habits.link, &link.inputs);
     if (link_is_bare(cmdline, &link.inputs.words))
         return counted(&link, link_with_typed_objects(&link), "it does without the C library");
+    link.resolvers = resolvers_follow(&link.inputs);
+    link.own_builtins = link_own_builtins(&link.inputs, launch->stage.root);
+    struct attempt failed = {.status = 1};
+    /* Bitcode hides which objects these bear on. The command is repeated with machine code. */
+    if (launch->bitcode_only && (link.resolvers.any || link.own_builtins.count))
+        return failed;
+    if (launch->stage.runtime.count && !spare_resolvers_counters(&link)) {
+        attempt_fail(&failed);
+        return failed;
+    }
     struct translation translation = launch_translation(launch);
     const char *obstacle = meaning_obstacle(&translation, &launch->stage);
     if (!obstacle && launch->stage.compiler.kind == COMPILER_CLANG && link_needs_gcc(&link.inputs))

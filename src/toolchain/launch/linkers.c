@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/path.h"
+#include "toolchain/meaning/builtins.h"
 
 #include <string.h>
 
@@ -56,9 +57,8 @@ static bool take_back(struct link_object *object)
     return had_one;
 }
 
-bool keep_redirections(struct link_inputs *inputs)
+bool keep_uses(struct link_inputs *inputs, struct strings names)
 {
-    struct strings names = link_redirected(&inputs->words);
     bool any = false;
     for (size_t i = 0; i < inputs->objects.count; i++)
         if (mentions_any(&inputs->objects.at[i].elf, &names))
@@ -240,6 +240,33 @@ struct strings libraries_needed_indirectly(const struct link_inputs *inputs)
     }
     map_free(&wanted);
     return words;
+}
+
+static void add_builtins(const struct object *object, struct strings *names)
+{
+    object_symbols symbols = object_globals(object);
+    for (size_t i = 0; i < symbols.count; i++) {
+        const struct object_symbol *symbol = &symbols.at[i];
+        bool defines_code = symbol->entry.st_shndx != SHN_UNDEF &&
+                            object_section(object, symbol->entry.st_shndx).sh_flags & SHF_EXECINSTR;
+        if (defines_code && is_builtin(symbol->name, strlen(symbol->name)))
+            strings_add(names, symbol->name);
+    }
+    vec_free(&symbols);
+}
+
+struct strings link_own_builtins(const struct link_inputs *inputs, const char *root)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < inputs->objects.count; i++)
+        add_builtins(&inputs->objects.at[i].elf, &names);
+    for (size_t i = 0; i < inputs->libraries.count; i++) {
+        if (!path_inside(path_absolute(inputs->libraries.at[i].path), root))
+            continue;
+        struct object library = open_library(inputs->libraries.at[i].path);
+        add_builtins(&library, &names);
+    }
+    return names;
 }
 
 bool link_is_bare(const struct cmdline *cmdline, const link_words *words)

@@ -19,10 +19,13 @@ bool link_needs_executable_stack(const struct link_inputs *inputs);
  * naming it. lld does not. Returns the words that name such libraries. */
 struct strings libraries_needed_indirectly(const struct link_inputs *inputs);
 
+/* The builtins (see meaning/builtins.h) that the objects define, or the libraries under `root`. */
+struct strings link_own_builtins(const struct link_inputs *inputs, const char *root);
+
 /* LTO takes a symbol for what its definition says, or for the C library's function of that name.
  * Each of these takes back the replacements of the objects for which that would be wrong, and
- * returns whether there were any. The first is for --wrap and --defsym. */
-bool keep_redirections(struct link_inputs *inputs);
+ * returns whether there were any. The first keeps each use of the symbols `names`. */
+bool keep_uses(struct link_inputs *inputs, struct strings names);
 /* For a shared library, whose exported constants another module may replace. */
 bool keep_constants_replaceable(struct link_inputs *inputs);
 

@@ -166,6 +166,8 @@ static const char *ignored_construct(const struct translation *translation, cons
     /* gcc assumes that an operation may trap, and leaves it in place. */
     if (clang_for_gcc(translation) && scan->float_environment)
         return "gcc's care for floating-point exceptions";
+    if (clang_for_gcc(translation) && scan->static_ifunc) /* clang exports it. */
+        return "static on an ifunc";
     if (scan->modules && cmdline_has(translation->cmdline, gcc_module_options))
         return "the build's C++ modules";
     return NULL;
@@ -271,14 +273,18 @@ struct meaning meaning_of_compile(const struct translation *translation, struct 
     habits_carry_to_compile(&translation->typed, &translation->staged, cxx, &carried);
     carry_language(translation, &scan, cxx, &carried);
     put_first(&stage->defaults, carried);
-    /* A resolver runs before the loader has set up calls and thread-local storage. */
-    if (stage->runtime.count && (strings_has(&scan.attributes, "ifunc") || scan.top_level_asm ||
-                                 strings_has(&scan.attributes, "target_clones")))
+    /* See launch/resolvers.h. The link tells by sections what a resolver calls. */
+    bool has_ifunc = strings_has(&scan.attributes, "ifunc");
+    if (has_ifunc)
+        strings_add(&stage->compile, "-ffunction-sections");
+    if (stage->runtime.count &&
+        (has_ifunc || scan.top_level_asm || strings_has(&scan.attributes, "target_clones")))
         strings_extend(&stage->compile, dialect_of(stage->compiler.kind)->plain_counters);
     return (struct meaning){
         .without_lto = lto_obstacle(&scan, stage),
         .unoptimized = !cmdline->optimization && scan.asynchronous,
-        .seen_by_link = cxx || scan.names_section || strings_has(&scan.attributes, "constructor") ||
+        .seen_by_link = cxx || has_ifunc || scan.names_section || scan.names_builtin ||
+                        strings_has(&scan.attributes, "constructor") ||
                         strings_has(&scan.attributes, "destructor"),
         .interposition = keep_interposition(translation, &scan, cxx, stage),
     };

@@ -20,7 +20,7 @@ struct meaning {
     const char *as_typed;    /* the stage must leave the command alone */
     const char *without_lto; /* the file must stay machine code */
     bool unoptimized;        /* it has no -O option, and may count on that */
-    bool seen_by_link;       /* it may have sections or constructors that the link must know of */
+    bool seen_by_link;       /* the link must know of its sections, constructors or symbols */
     enum interposition interposition;
 };
 

@@ -1,6 +1,7 @@
 #include "toolchain/meaning/scan.h"
 
 #include "base/buffer.h"
+#include "toolchain/meaning/builtins.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -13,6 +14,7 @@ struct token {
 struct scanner {
     const char *at;
     bool in_system_header, in_compiler_header;
+    bool declares_ifunc; /* since the last semicolon */
     struct scan found;
 };
 
@@ -150,6 +152,7 @@ static void note_attribute(struct scanner *scanner, struct token name)
     add_once(&found->attributes, name.text, name.length);
     if (!scanner->in_system_header) {
         found->marks_used |= is(name, "used");
+        scanner->declares_ifunc |= is(name, "ifunc");
         found->names_section |= is(name, "section");
         found->changes_target |= is_any(name, LIST("target", "target_clones"));
     }
@@ -195,6 +198,7 @@ static void note_own_word(struct scan *found, const struct position *position, s
         found->top_level_asm |= starts_declaration;
         found->asm_statement |= position->depth > 0;
     }
+    found->names_builtin |= !position->depth && is_builtin(word.text, word.length);
     found->modules |= starts_declaration && is_any(word, LIST("import", "module", "export"));
     found->float_environment |= is_any(word, LIST("fesetround", "fetestexcept", "feenableexcept"));
     found->asynchronous |=
@@ -215,6 +219,9 @@ static void advance(struct scanner *scanner, struct position *position, struct t
         position->depth += position->depth || !is_scope;
     } else if (is(token, "}") && position->depth) {
         position->depth--;
+    } else if (is(token, ";")) {
+        scanner->found.static_ifunc |= scanner->declares_ifunc && position->is_static;
+        scanner->declares_ifunc = false;
     }
     if (strchr("{};", token.text[0])) {
         *position = (struct position){position->depth, token, .at_start = true};

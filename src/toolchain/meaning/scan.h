@@ -13,11 +13,13 @@ struct scan {
     /* The rest is of the project's own text alone, not of system headers. */
     bool top_level_asm;
     bool asm_statement;
-    bool marks_used;        /* has the `used` attribute */
-    bool names_section;     /* has the `section` attribute */
-    bool changes_target;    /* has a `target` attribute */
-    bool defines_function;  /* other than a static inline one */
-    bool external_inline;   /* has an inline function that is not static */
+    bool marks_used;       /* has the `used` attribute */
+    bool names_section;    /* has the `section` attribute */
+    bool changes_target;   /* has a `target` attribute */
+    bool defines_function; /* other than a static inline one */
+    bool names_builtin;    /* outside a function, so it may define one; see builtins.h */
+    bool external_inline;  /* has an inline function that is not static */
+    bool static_ifunc;
     bool modules;           /* declares or imports a C++ module */
     bool float_environment; /* changes the rounding mode, or heeds floating-point exceptions */
     bool asynchronous;      /* uses signal handlers, threads or setjmp() */
