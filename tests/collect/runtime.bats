@@ -13,7 +13,7 @@ setup_file() {
         "$SAMPLES/library.c" -o liblinked.so
     cp liblinked.so module.so
     instrumented "$SAMPLES/endings.c" -o alone
-    instrumented "$SAMPLES/endings.c" -o linked -L. -llinked "-Wl,-rpath,$PWD"
+    instrumented "$SAMPLES/endings.c" -o linked -L. -Wl,--no-as-needed -llinked "-Wl,-rpath,$PWD"
     instrumented -static -DSTATIC "$SAMPLES/endings.c" -o static
     clang-22 -O2 -w "$SAMPLES/endings.c" -o host
 }

@@ -171,8 +171,8 @@ stand_in() {
 }
 
 @test "every option that a page names exists" {
-    # Options of rpmbuild, dpkg-buildpackage, perf and llvm-profdata that the pages mention.
-    local foreign='^any --(with|rules-file|hook-buildinfo|threads|debuginfod)$' unknown=() count=0
+    # Options of the linker, rpmbuild, dpkg-buildpackage, perf and llvm-profdata that the pages mention.
+    local foreign='^any --(wrap|defsym|as-needed|gc-sections|with|rules-file|hook-buildinfo|threads|debuginfod)$' unknown=() count=0
     for page in "${PAGES[@]}"; do
         while read -r command option; do
             ((++count))
