@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 static const double LONGEST_START = 300, LONGEST_STOP = 60;
-enum { POLL_MICROSECONDS = 10000, SHOWN_BYTES = 2048 };
+enum { POLL_MICROSECONDS = 10000, LOOKS_BEFORE_GIVING_UP = 5, SHOWN_BYTES = 2048 };
 
 static const struct listing {
     const char *path;
@@ -98,6 +98,7 @@ static bool any_waits(const struct listing *listing, const struct table *sockets
 
 static bool await_listening(void)
 {
+    int empty_looks = 0;
     for (double start = clock_seconds(); clock_seconds() < start + LONGEST_START;) {
         struct table sockets = {0};
         size_t alive = note_descendants_sockets(&sockets);
@@ -109,7 +110,9 @@ static bool await_listening(void)
             return true;
         if (process_interrupted())
             return fail("interrupted");
-        if (!alive)
+        /* One look can miss a process that is just detaching. */
+        empty_looks = alive ? 0 : empty_looks + 1;
+        if (empty_looks == LOOKS_BEFORE_GIVING_UP)
             return fail("the server ended before it listened on any socket");
         usleep(POLL_MICROSECONDS);
     }
