@@ -228,16 +228,23 @@ static bool run_check(struct session *session, struct candidate *candidate)
     return baseline->vetted || gate_vet(session, baseline);
 }
 
+bool gate_compare_trainings(struct session *session, struct candidate *candidate)
+{
+    if (candidate->trainings_compared || !candidate->recipe.count ||
+        session->benchmarks == session->tasks.count)
+        return true;
+    candidate->trainings_compared = true;
+    double started = begin_comparing(candidate);
+    bool ok = gate_study_trainings(session) &&
+              compare_tasks(session, candidate, session->benchmarks, session->tasks.count);
+    end_comparing(session, candidate, started, ok);
+    return ok;
+}
+
 bool gate_vet(struct session *session, struct candidate *candidate)
 {
-    bool ok = true;
     candidate->vetted = true;
-    if (candidate->recipe.count && session->benchmarks < session->tasks.count) {
-        double started = begin_comparing(candidate);
-        ok = gate_study_trainings(session) &&
-             compare_tasks(session, candidate, session->benchmarks, session->tasks.count);
-        end_comparing(session, candidate, started, ok);
-    }
-    return ok &&
-           (!may_win(candidate) || !session->lab.options->check || run_check(session, candidate));
+    if (!gate_compare_trainings(session, candidate))
+        return false;
+    return !may_win(candidate) || !session->lab.options->check || run_check(session, candidate);
 }

@@ -10,7 +10,10 @@ bool gate_open(struct session *session);
 /* For each candidate: its interface, and what its benchmarks do and how much memory they need. */
 bool gate_admit(struct session *session, struct candidate *candidate);
 
-/* For leaders: what the trainings do, and the user's tests. */
+/* For leaders: the same for the trainings. */
+bool gate_compare_trainings(struct session *session, struct candidate *candidate);
+
+/* That, and the user's tests. */
 bool gate_vet(struct session *session, struct candidate *candidate);
 
 /* Whether the training commands work on the baseline. */

@@ -118,12 +118,18 @@ static bool build(struct lab *lab, struct candidate *candidate)
            (candidate->out || gate_admit(session, candidate));
 }
 
+static bool compare_trainings(struct lab *lab, struct candidate *candidate)
+{
+    return gate_compare_trainings(session_of(lab), candidate);
+}
+
 static bool vet(struct lab *lab, struct candidate *candidate)
 {
     return gate_vet(session_of(lab), candidate);
 }
 
-const struct lab_work real_work = {can_build, builds_with, build, vet, rounds_run};
+const struct lab_work real_work = {can_build,         builds_with, build,
+                                   compare_trainings, vet,         rounds_run};
 
 bool work_build_baseline(struct session *session)
 {

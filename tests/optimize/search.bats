@@ -1,6 +1,6 @@
 # needs: bolt-22 libbolt-22-dev
-# The search's decisions. The benchmarks here sleep for a time that depends on how ./app was built,
-# so the right winner is known whatever the machine is doing.
+# The search's decisions. The benchmarks here take a time, or print a score, that depends on how
+# ./app was built, so the right winner is known whatever the machine is doing.
 load ../common
 load ../project
 
@@ -11,6 +11,11 @@ winner() {
 # A benchmark that is quick if the shell test $1 holds.
 quick_if() {
     echo "./app >/dev/null; if $1; then true; else sleep 0.03; fi"
+}
+
+# A benchmark that prints a low score if the shell test $1 holds.
+low_if() {
+    echo "./app >/dev/null; if $1; then echo 1; else echo 3; fi"
 }
 
 @test "the baseline wins unless a candidate is clearly faster, and its recipe is the build as typed" {
@@ -36,7 +41,7 @@ quick_if() {
 @test "the search crosses compilers, and drops a candidate that crashes" {
     enter_project make
     # shellcheck disable=SC2016
-    run -0 optimize --bench 'if ./app | grep -q clang; then kill -SEGV $$; fi;'"$(quick_if '! grep -q shapes_mix app')"
+    run -0 optimize --bench 'if ./app | grep -q clang; then kill -SEGV $$; fi;'"$(low_if '! grep -q shapes_mix app')" --lower '(.+)'
     contains "$(winner)" "gcc-12 pgo,full"
     contains "$(report '.candidates[1].reason')" "killed by SIGSEGV"
     equals "$(report '.builds | . >= 7 and . <= 20')" true
@@ -53,7 +58,7 @@ quick_if() {
 # bats test_tags=slow
 @test "--goal size returns smaller code, and tries what is allowed" {
     enter_project make
-    run -0 optimize --goal size --effort quick --allow no-pie --bench "$(quick_if './app | grep -q clang')"
+    run -0 optimize --goal size --effort quick --allow no-pie --bench "$(low_if './app | grep -q clang')" --lower '(.+)'
     equals "$(winner)" "clang-22 no-pie,os,pgo,full,size=100"
     [[ $(report '.candidates[1].text_bytes < .candidates[0].text_bytes') == true ]]
 }
@@ -63,8 +68,8 @@ quick_if() {
     enter_project make
     # The typed build is made costly, and the first rung too slow.
     run -0 temper optimize --goal build-time --effort quick --train './app 20000' \
-        --build 'make && if ./app | grep -q gcc; then timeout 3 md5sum /dev/zero || true; fi' \
-        --bench "$(quick_if './app | grep -q clang')"'; ! grep -qsa cold=75 ../bin/stage || sleep 0.06'
+        --build 'make && if ./app | grep -q gcc; then timeout 2 md5sum /dev/zero || true; fi' \
+        --bench './app >/dev/null; if grep -qsaw 75 ../bin/stage; then echo 2; else echo 1; fi' --lower '(.+)'
     equals "$(winner)" "clang-22 pgo,cold=50"
     [[ ! -e temper-out/repo ]]
 }
@@ -74,7 +79,7 @@ quick_if() {
     enter_project make
     echo 'const char large[1 << 20] = {1}; const char *kept(void) { return large; }' >>mix.c
     sed -i 's/-o $@ $^/& -rdynamic/' Makefile
-    run -0 optimize --compiler clang-22 --without cs,callsite,thin,full --bench "$(quick_if 'grep -qa note.bolt app')"
+    run -0 optimize --compiler clang-22 --without cs,callsite,thin,full --bench "$(low_if 'grep -qa note.bolt app')" --lower '(.+)'
     equals "$(winner)" "clang-22 pgo,bolt"
     contains "$(report '.candidates[] | select(.steps[-1] == "memops") | .reason')" "the same code as"
     equals "$(report '.parts[-1] | [.what, .gain > 1] | join(" ")')" "bolt true"

@@ -50,7 +50,12 @@ static bool build(struct lab *lab, struct candidate *candidate)
     world->builds++;
     if (is_named(candidate, world->different))
         lab_put_out(candidate, CANDIDATE_DIFFERENT);
-    if (is_named(candidate, world->greedy))
+    return true;
+}
+
+static bool compare_trainings(struct lab *lab, struct candidate *candidate)
+{
+    if (is_named(candidate, ((struct world *)lab)->greedy))
         candidate->lacks = ALLOW_MEMORY;
     return true;
 }
@@ -86,7 +91,7 @@ static bool run(struct lab *lab, struct reading *readings, size_t count, bool to
     return true;
 }
 
-static const struct lab_work made_up = {can_build, builds_with, build, vet, run};
+static const struct lab_work made_up = {can_build, builds_with, build, compare_trainings, vet, run};
 
 static struct world *world_with(const struct effect *effects, enum effort effort, size_t benchmarks)
 {

@@ -21,7 +21,7 @@ struct candidate {
     struct ratio over_parent;
     struct ratio *gains; /* over the baseline, for each gauge; NULL until it has been timed */
     double *values;      /* the median of each gauge, likewise */
-    bool vetted;
+    bool trainings_compared, vetted;
     bool out; /* it cannot be the result */
     /* The word of --allow that it lacks, or NULL. It is timed, but cannot be the result. */
     const char *lacks;
@@ -51,7 +51,9 @@ struct lab_work {
     unsigned (*builds_with)(struct lab *lab, const struct recipe *recipe);
     /* Builds it, and compares its interface, its benchmarks' output and its memory. */
     bool (*build)(struct lab *lab, struct candidate *candidate);
-    /* The dearer checks, which only leaders get: the trainings' output, and the user's tests. */
+    /* The same for the trainings. Only a candidate that takes the lead gets this. */
+    bool (*compare_trainings)(struct lab *lab, struct candidate *candidate);
+    /* That, unless it has been done, and the user's tests: for the first leader and the last. */
     bool (*vet)(struct lab *lab, struct candidate *candidate);
     /* Runs each benchmark once for each reading: in this order, or at once if `together`. */
     bool (*run)(struct lab *lab, struct reading *readings, size_t count, bool together);

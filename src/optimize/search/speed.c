@@ -197,7 +197,9 @@ static bool challenge(struct lab *lab, struct candidate **leader, struct move mo
     bool won;
     if (!race_duel(lab, *leader, challenger, &won))
         return false;
-    *leader = won ? challenger : *leader;
+    if (won && !lab->work->compare_trainings(lab, challenger))
+        return false;
+    *leader = won && may_win(challenger) ? challenger : *leader;
     return true;
 }
 
