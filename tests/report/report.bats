@@ -66,7 +66,7 @@ holds() {
     holds facts.json '.styled and .foreign == 0 and (.overflows | not)'
     holds facts.json '.hottest[0] == "unsigned int spin<b>(unsigned int)"'
     holds facts.json '.candidates[1] == "winner" and (.reach | contains("2 of 3"))'
-    holds facts.json '.drawn | .dots == 2 and .intervals == 1 and .bars == 4 and .runs >= 12'
+    holds facts.json '.drawn | .dots == 2 and .intervals == 1 and .bars == 6 and .runs >= 12'
     # shellcheck disable=SC2016 # jq's variables.
     holds facts.json '(.headline | startswith($name)) and .method[1] == $train and
         .repeat == $report[0].commands.repeat and (.notes | length) == ($report[0].warnings | length)'
