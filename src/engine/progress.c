@@ -61,6 +61,12 @@ void progress_end(const char *outcome)
     ticking = false;
 }
 
+void progress_make_room(void)
+{
+    if (ticking)
+        fputs("\r\033[K", stderr);
+}
+
 void progress_outlook(const char *text)
 {
     outlook = text;

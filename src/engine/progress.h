@@ -9,3 +9,5 @@ void progress_begin(const char *format, ...) PRINTF(1, 2);
 void progress_end(const char *outcome);
 /* Text such as "about 2 min left", or NULL, to show after each activity from now on. Borrowed. */
 void progress_outlook(const char *text);
+/* Clears the running line, for a message that comes during an activity. */
+void progress_make_room(void);

@@ -77,8 +77,10 @@ static struct strings winner_flags(const struct session *session, const struct c
     struct strings lines = {0};
     if (winner->recipe.count && recipe_stage(&winner->recipe, context, &stage))
         lines = stage_describe(&stage);
-    for (size_t i = 0; i < lines.count; i++)
+    for (size_t i = 0; i < lines.count; i++) {
         lines.at[i] = text_replace(lines.at[i], engine_paths(session->engine)->out, "OUT");
+        lines.at[i] = text_replace(lines.at[i], path_folder(path_self()), "TEMPER");
+    }
     return lines;
 }
 

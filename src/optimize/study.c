@@ -88,6 +88,7 @@ static bool refuse_to_time(struct session *session, const struct run *run, const
         return true;
     }
     struct strings lines = scores_suggest(LIST(run->output, run->process.log));
+    progress_make_room();
     if (lines.count)
         note("these lines of its output may hold a score:");
     for (size_t i = 0; i < lines.count; i++)

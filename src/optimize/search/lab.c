@@ -1,5 +1,7 @@
 #include "optimize/search/lab.h"
 
+#include "engine/progress.h"
+
 struct candidate *lab_add(struct lab *lab, const struct recipe *recipe)
 {
     struct candidate *candidate = forever_alloc(sizeof *candidate);
@@ -23,6 +25,7 @@ void lab_put_out(struct candidate *candidate, enum candidate_status status)
     candidate->out = true;
     candidate->entry.status = status;
     candidate->entry.reason = text_format("%s", failure_text());
+    progress_make_room();
     warn("dropped %s: %s", candidate->entry.name, candidate->entry.reason);
 }
 
