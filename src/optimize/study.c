@@ -123,6 +123,8 @@ static bool study_timing(struct session *session, struct task *task)
         lab_warn(&session->lab,
                  text_format("%s takes only %s, so starting it weighs more than its work",
                              task->label, format_duration(seconds)));
+        session->lab.nothing_to_time |=
+            session->lab.options->fixed.count && session->benchmarks == 1;
         return true;
     }
     if (!observe_baseline(session, task, (struct observing){.rival_seconds = &rival_seconds}, &run))
