@@ -1,6 +1,7 @@
 # The stock recipes of a corpus project, built by hand as the compilers' manuals have them. Source
 # it after corpus.bash.
 
+# shellcheck disable=SC2034 # For the scripts that source this file.
 STOCK_RECIPES=(clang-pgo clang-thin clang-full clang-cs-thin gcc-lto)
 
 # stock_command COMMAND: the command for a tree that has been moved, and so must be told where its

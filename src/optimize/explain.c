@@ -55,7 +55,7 @@ static const char *steps_added(const struct recipe *recipe, const struct recipe 
     for (size_t i = 0; i < recipe->count; i++)
         if (!recipe_has(less, recipe->steps[i].step))
             strings_add(&added, names.at[i]);
-    return strings_join(&added, " and ");
+    return strings_join(&added, ",");
 }
 
 static void advise(struct session *session, const char *text)

@@ -102,7 +102,7 @@ server_project() {
 }
 
 @test "the report names a library that has the time, what the training missed, and no secret" {
-    temper doctor | grep -q 'sampling.*not' && skip "the kernel does not allow sampling"
+    [[ $(temper doctor | grep -m 1 '^  steps:') == *sample* ]] || skip "the kernel does not allow sampling"
     mkdir project && cd project
     cat >spin.c <<'END'
 #define SPIN(name) __attribute__((noinline)) void name(int n) { for (volatile long i = n * 1000000L; i; i--); }
