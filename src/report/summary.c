@@ -17,6 +17,14 @@ static void add_row(table *rows, const char *label, const char *text)
     vec_push(rows, (struct table_row){STYLE_PLAIN, {label, text}});
 }
 
+/* Each race met another load, so only times scaled to one baseline can stand in a column. */
+static const char *run_time_of_row(const struct report *report, size_t row)
+{
+    double baseline = series_median(&report->candidates.at[0].seconds);
+    double speedup = row ? report->candidates.at[row].speedup.value : 1;
+    return report->scored || speedup <= 0 ? NULL : known_duration(baseline / speedup);
+}
+
 static void print_candidates(const struct report *report, FILE *stream)
 {
     table rows = {0};
@@ -30,13 +38,11 @@ static void print_candidates(const struct report *report, FILE *stream)
         enum style style = status->failed ? STYLE_BAD : STYLE_PLAIN;
         const char *speedup =
             i > 0 && candidate->speedup.value > 0 ? format_ratio(candidate->speedup) : NULL;
-        vec_push(&rows,
-                 (struct table_row){
-                     candidate->status == CANDIDATE_WINNER ? STYLE_BOLD : style,
-                     {candidate->name,
-                      report->scored ? NULL : known_duration(series_median(&candidate->seconds)),
-                      speedup, known_size(candidate->peak_bytes), known_size(candidate->text_bytes),
-                      known_duration(candidate->build_cpu_seconds), status->label}});
+        vec_push(&rows, (struct table_row){
+                            candidate->status == CANDIDATE_WINNER ? STYLE_BOLD : style,
+                            {candidate->name, run_time_of_row(report, i), speedup,
+                             known_size(candidate->peak_bytes), known_size(candidate->text_bytes),
+                             known_duration(candidate->build_cpu_seconds), status->label}});
     }
     putc('\n', stream);
     table_print(&rows, "lrlrrrl", stream);
