@@ -214,6 +214,18 @@ static void a_gain_that_only_sharing_a_processor_shows_is_dropped(void **state)
     assert_string_equal(winner_of(world), "clang-22 libc,pgo");
 }
 
+static void what_binding_a_library_would_gain_is_measured_but_not_taken(void **state)
+{
+    (void)state;
+    struct world *world =
+        world_with(EFFECTS({"*pgo*", {1.2}}, {"*no-interposition*", {2}}), EFFORT_QUICK, 1);
+    world->lab.own_library_share = 0.9;
+    assert_string_equal(winner_of(world), "clang-22 libc,pgo,thin");
+    const struct candidate *last = world->lab.candidates.at[world->lab.candidates.count - 1];
+    assert_string_equal(last->lacks, "no-interposition");
+    assert_float_equal(last->over_parent.value, 2, 0.02);
+}
+
 static unsigned claims_in_100_trials(double gain)
 {
     unsigned claims = 0;
@@ -245,6 +257,7 @@ int main(void)
         cmocka_unit_test(the_search_goes_on_until_one_is_the_same_program),
         cmocka_unit_test(one_slower_benchmark_rules_a_candidate_out),
         cmocka_unit_test(a_gain_that_only_sharing_a_processor_shows_is_dropped),
+        cmocka_unit_test(what_binding_a_library_would_gain_is_measured_but_not_taken),
         cmocka_unit_test(on_a_busy_machine_two_percent_shows_and_nothing_does_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

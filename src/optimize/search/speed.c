@@ -17,6 +17,7 @@
 
 /* How far behind the leader a compiler may be, before the second part and before the third. */
 static const double FAR_REACH = 1.10, NEAR_REACH = 1.03;
+static const double MOSTLY = 0.5;
 
 typedef VEC(const struct step *) step_list;
 
@@ -299,12 +300,12 @@ static bool play_off(struct lab *lab, struct candidate **leader, struct candidat
 static bool foresee(struct lab *lab, struct candidate *leader)
 {
     const struct step *step = step_find("no-interposition");
-    if (lab->options->effort == EFFORT_QUICK || lab->own_library_share < MUCH_IN_LIBRARIES ||
-        strings_has(&lab->options->allowed, step->name) ||
+    double least_share = lab->options->effort == EFFORT_QUICK ? MOSTLY : MUCH_IN_LIBRARIES;
+    if (lab->own_library_share < least_share || strings_has(&lab->options->allowed, step->name) ||
         strings_has(&lab->options->excluded, step->name))
         return true;
     return challenge(lab, &leader,
-                     (struct move){with_steps(leader->recipe, &step, 1), 3, step->name});
+                     (struct move){with_steps(leader->recipe, &step, 1), 4, step->name});
 }
 
 static bool improve(struct lab *lab, const candidate_list *plain, const struct agenda *agenda,
