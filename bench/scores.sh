@@ -53,4 +53,4 @@ for project; do
         echo "$(cd "$tree" && score_by_hand) $(cd "$work/$project-plain" && score_by_hand)"
     done | awk '{ print $1 / $2 }' | sort -g | awk '{ at[NR] = $1 } END { printf "%.3fx", at[int((NR + 1) / 2)] }')
     report_row "$work/$project" "$(wc -l <"$files/$project.conf"), winner.name, (.gain //= .benchmarks[0].gain | gain)" "$by_hand"
-done | tee bench/results/scores.md
+done
