@@ -88,8 +88,8 @@ static void advise_on_hosts(struct session *session)
 {
     const struct lab *lab = &session->lab;
     const struct step *heap = step_find("heap");
-    for (size_t i = 1; lab->own_library_share >= MUCH_IN_LIBRARIES && i < lab->candidates.count;
-         i++) {
+    for (size_t i = 1;
+         lab->facts.own_library_share >= MUCH_IN_LIBRARIES && i < lab->candidates.count; i++) {
         const struct candidate *candidate = lab->candidates.at[i];
         if (!candidate->parent || !recipe_has(&candidate->recipe, heap) ||
             recipe_has(&candidate->parent->recipe, heap) ||

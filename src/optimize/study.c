@@ -169,8 +169,8 @@ static void gather_facts(struct session *session)
         facts->kernel_share =
             fmax(facts->kernel_share,
                  sampled ? breakdown_share(time, PLACE_KERNEL, LIST("*")) : unknown);
-        lab->own_library_share = fmax(lab->own_library_share,
-                                      breakdown_share(time, PLACE_PROJECT, LIST("*.so", "*.so.*")));
+        facts->own_library_share = fmax(
+            facts->own_library_share, breakdown_share(time, PLACE_PROJECT, LIST("*.so", "*.so.*")));
         if (task->baseline.peak_bytes > facts->peak_bytes)
             facts->peak_bytes = task->baseline.peak_bytes;
     }

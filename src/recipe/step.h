@@ -45,6 +45,7 @@ struct step_context {
 struct run_facts {
     double library_share; /* in libc, libm and libstdc++ */
     double kernel_share;
+    double own_library_share; /* in the shared libraries of the project; 0 if nothing was sampled */
     uint64_t peak_bytes, text_bytes;
 };
 

@@ -69,7 +69,6 @@ struct lab {
     bool side_by_side;    /* some benchmark can run together */
     bool nothing_to_time; /* more rounds than the fewest would show nothing */
     struct run_facts facts;
-    double own_library_share; /* of the time, in the project's shared libraries */
     double started;
     unsigned builds_in_vain; /* for plain recipes that were all ruled out; the effort spares them */
 

@@ -301,7 +301,8 @@ static bool foresee(struct lab *lab, struct candidate *leader)
 {
     const struct step *step = step_find("no-interposition");
     double least_share = lab->options->effort == EFFORT_QUICK ? MOSTLY : MUCH_IN_LIBRARIES;
-    if (lab->own_library_share < least_share || strings_has(&lab->options->allowed, step->name) ||
+    if (lab->facts.own_library_share < least_share ||
+        strings_has(&lab->options->allowed, step->name) ||
         strings_has(&lab->options->excluded, step->name))
         return true;
     return challenge(lab, &leader,
