@@ -26,6 +26,14 @@ bool file_read(const char *path, struct buffer *content)
     return ok;
 }
 
+char *file_text(const char *path)
+{
+    struct buffer content = {0};
+    bool ok = file_read(path, &content);
+    char *text = buffer_finish(&content);
+    return ok ? text : NULL;
+}
+
 ssize_t read_up_to(int fd, void *bytes, size_t size, off_t offset)
 {
     size_t done = 0;

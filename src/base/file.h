@@ -7,6 +7,8 @@
 
 /* Appends the file's bytes to `content`. Pipes work too. */
 bool file_read(const char *path, struct buffer *content);
+/* The file's content, which lives until exit, or NULL. */
+char *file_text(const char *path);
 
 /* Reads until `size` bytes or the end, at `offset` unless that is negative. Returns how many, or
  * -1; errno then says why and nothing is recorded. */

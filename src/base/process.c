@@ -87,10 +87,42 @@ static bool prepare_child(const struct process *process, int log)
     }
     if (process->mounts && setns(process->mounts, CLONE_NEWNS) != 0)
         return false;
-    return (!process->supervised || prctl(PR_SET_PDEATHSIG, SIGTERM) == 0) &&
-           (!process->stdout_fd || dup2(process->stdout_fd, STDOUT_FILENO) >= 0) &&
-           (!process->stderr_fd || dup2(process->stderr_fd, STDERR_FILENO) >= 0) &&
-           (!process->folder || chdir(process->folder) == 0);
+    if (process->supervised && prctl(PR_SET_PDEATHSIG, SIGTERM) != 0)
+        return false;
+    int output = process->output ? process->output_file : process->stdout_fd;
+    int errors = process->errors ? process->errors_file : process->stderr_fd;
+    if ((output && dup2(output, STDOUT_FILENO) < 0) || (errors && dup2(errors, STDERR_FILENO) < 0))
+        return false;
+    return !process->folder || chdir(process->folder) == 0;
+}
+
+/* Files rather than pipes, so that nobody has to read while the process runs. */
+static bool open_captures(struct process *process)
+{
+    if (process->output)
+        process->output_file = memfd_create("output", MFD_CLOEXEC);
+    if (process->errors)
+        process->errors_file = process->errors == process->output
+                                   ? process->output_file
+                                   : memfd_create("errors", MFD_CLOEXEC);
+    return process->output_file >= 0 && process->errors_file >= 0;
+}
+
+static void take_capture(int file, struct buffer *text)
+{
+    if (file <= 0)
+        return;
+    lseek(file, 0, SEEK_SET);
+    buffer_read(text, file);
+    close(file);
+}
+
+static void close_captures(struct process *process)
+{
+    take_capture(process->output_file, process->output);
+    if (process->errors_file != process->output_file)
+        take_capture(process->errors_file, process->errors);
+    process->output_file = process->errors_file = 0;
 }
 
 /* Forks and executes. Returns 0, or the errno that the child met before its program started. */
@@ -198,10 +230,11 @@ bool process_start(struct process *process)
     signal(SIGCHLD, SIG_DFL);
     fflush(NULL);
     int interrupted_before = interrupted;
-    int cause = spawn(process, log);
+    int cause = open_captures(process) ? spawn(process, log) : errno;
     if (log >= 0)
         close(log);
     if (cause) {
+        close_captures(process);
         process->status = cause == ENOENT ? 127 : 126;
         return fail("cannot run '%s': %s", process->argv[0], strerror(cause));
     }
@@ -281,19 +314,14 @@ static size_t await_exit(struct process *const *processes, size_t count, double 
     return ended;
 }
 
-static double seconds_of(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
-}
-
 static void take_results(struct process *process)
 {
     int status = 0;
     struct rusage usage = {0};
     TEMP_FAILURE_RETRY(wait4(process->pid, &status, 0, &usage));
     process->wall_seconds = clock_seconds() - process->started;
-    process->user_seconds = seconds_of(usage.ru_utime);
-    process->system_seconds = seconds_of(usage.ru_stime);
+    process->user_seconds = timeval_seconds(usage.ru_utime);
+    process->system_seconds = timeval_seconds(usage.ru_stime);
     process->page_faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
     process->waits = (uint64_t)usage.ru_nvcsw;
     process->peak_bytes = (uint64_t)usage.ru_maxrss << 10;
@@ -301,6 +329,7 @@ static void take_results(struct process *process)
     process->status = process->signal ? 128 + process->signal : WEXITSTATUS(status);
     if (process->late && process->status == 0)
         process->status = 128 + SIGTERM;
+    close_captures(process);
     size_t index = pid_position(&running, process->pid);
     running.at[index] = running.at[--running.count];
     if (!process->supervised)
@@ -335,15 +364,9 @@ bool process_run(struct process *process)
 
 bool process_capture(struct process *process, struct buffer *output)
 {
-    int fd = memfd_create("output", MFD_CLOEXEC);
-    if (fd < 0)
-        return fail("cannot run '%s': %m", process->argv[0]);
-    process->stdout_fd = fd;
+    process->output = output;
     bool ok = process_run(process);
-    if (lseek(fd, 0, SEEK_SET) != 0 || !buffer_read(output, fd))
-        ok = fail("cannot read the output of '%s': %m", process->argv[0]);
-    process->stdout_fd = 0;
-    close(fd);
+    process->output = NULL;
     return ok;
 }
 

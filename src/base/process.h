@@ -13,6 +13,9 @@ struct process {
     const char *const *env;   /* NULL-ended changes: "NAME=value" sets, "NAME" unsets */
     const char *log;          /* stdout and stderr are appended to this file, and stdin is empty */
     int stdout_fd, stderr_fd; /* if not 0, these replace the streams; the caller closes them */
+    /* If not NULL, these get what it wrote to stdout and to stderr, once it has ended. One buffer
+     * may take both. */
+    struct buffer *output, *errors;
     /* For the user's own commands. Signals that would end temper reach it and its descendants
      * instead, and any that outlive it are ended when it is waited for. With `log`, it also has a
      * process group of its own. Several may run at once; what outlives them is then ended with the
@@ -34,6 +37,7 @@ struct process {
     uint64_t page_faults, waits;         /* likewise; a wait gives up the processor */
     uint64_t peak_bytes; /* the largest resident size of any one of them; at least temper's own */
     double kill_at;      /* when it is due for SIGKILL, or 0 */
+    int output_file, errors_file; /* in memory, behind `output` and `errors`; else 0 */
 };
 
 /* Fails if the program cannot be started; `status` is then 127 or 126. */

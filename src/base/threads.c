@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-struct job {
+struct loop {
     atomic_size_t next_item;
     atomic_uint next_worker;
     size_t items;
@@ -20,28 +20,28 @@ unsigned processor_count(void)
     return sched_getaffinity(0, sizeof set, &set) == 0 ? (unsigned)CPU_COUNT(&set) : 1;
 }
 
-static void work(struct job *job, unsigned worker)
+static void work(struct loop *loop, unsigned worker)
 {
-    for (size_t item; (item = job->next_item++) < job->items;)
-        job->task(job->context, item, worker);
+    for (size_t item; (item = loop->next_item++) < loop->items;)
+        loop->task(loop->context, item, worker);
 }
 
 static void *start_worker(void *shared)
 {
-    struct job *job = shared;
-    work(job, job->next_worker++);
+    struct loop *loop = shared;
+    work(loop, loop->next_worker++);
     return NULL;
 }
 
 void parallel_for(size_t items, unsigned workers,
                   void (*task)(void *context, size_t item, unsigned worker), void *context)
 {
-    struct job job = {.next_worker = 1, .items = items, .task = task, .context = context};
+    struct loop loop = {.next_worker = 1, .items = items, .task = task, .context = context};
     VEC(pthread_t) threads = {0};
     for (pthread_t thread; threads.count + 1 < workers && threads.count + 1 < items &&
-                           pthread_create(&thread, NULL, start_worker, &job) == 0;)
+                           pthread_create(&thread, NULL, start_worker, &loop) == 0;)
         vec_push(&threads, thread);
-    work(&job, 0);
+    work(&loop, 0);
     for (size_t i = 0; i < threads.count; i++)
         pthread_join(threads.at[i], NULL);
     vec_free(&threads);

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/time.h>
 
 bool parse_count(const char *text, uint64_t *count);
 /* A finite decimal that is not negative. */
@@ -20,3 +21,4 @@ const char *format_duration(double seconds);
 
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);
+double timeval_seconds(struct timeval time);

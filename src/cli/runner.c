@@ -2,23 +2,19 @@
 #include "measure/runner.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "measure/server.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 
-static double seconds_of(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
-}
-
 static void report_cost(int fd, const struct process *workload)
 {
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    struct run_cost cost = {workload->wall_seconds, seconds_of(usage.ru_utime),
-                            seconds_of(usage.ru_stime), (uint64_t)usage.ru_maxrss << 10,
+    struct run_cost cost = {workload->wall_seconds, timeval_seconds(usage.ru_utime),
+                            timeval_seconds(usage.ru_stime), (uint64_t)usage.ru_maxrss << 10,
                             (uint64_t)usage.ru_nvcsw};
     write_all(fd, &cost, sizeof cost);
 }
@@ -27,10 +23,12 @@ static bool run_served(struct process *workload, const char *command)
 {
     struct server server = {0};
     bool listening = server_start(&server, command);
-    const char *cause = text_format("%s", failure_text());
+    struct saved_failure cause = failure_save();
     if (listening)
         process_run(workload);
-    bool ok = server_stop(&server) && (listening || fail("%s", cause));
+    bool stopped = server_stop(&server), ok = listening && stopped;
+    if (stopped && !listening)
+        failure_restore(cause);
     if (!ok || workload->status)
         server_show_output(&server);
     if (!ok)

@@ -46,7 +46,9 @@ static bool rescue(struct sample_profile *profile, const struct sample_format *f
     if (folder && !saved)
         folder_remove(folder);
     fail("%s", cause);
-    return saved && fail_hint("the profile is in '%s' instead", path);
+    if (saved)
+        fail_hint("the profile is in '%s' instead", path);
+    return false;
 }
 
 static bool convert(const struct args *args, struct recording *recording,

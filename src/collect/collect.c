@@ -261,7 +261,8 @@ static bool write_output(struct collector *collector, const struct collect_optio
     /* On a full disk, programs leave empty files or none. */
     if (!merger_profile(collector->merger)->records.count)
         return output_check(options->output);
-    return collector->result->written = write_sum(collector, options->output, options->llvm);
+    collector->result->written = write_sum(collector, options->output, options->llvm);
+    return collector->result->written;
 }
 
 static bool set_aside(struct collector *collector, const struct collect_options *options)

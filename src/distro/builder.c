@@ -1,5 +1,6 @@
 #include "distro/builder.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "distro/subpackage.h"
 #include "distro/tools.h"

@@ -1,5 +1,6 @@
 #include "distro/source.h"
 
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/input.h"
 #include "base/lines.h"

@@ -1,6 +1,5 @@
 #include "distro/tools.h"
 
-#include "base/file.h"
 #include "base/folder.h"
 #include "base/process.h"
 
@@ -63,10 +62,4 @@ const char *search_path(const char *variable, const char *first)
 {
     const char *rest = getenv(variable);
     return text_format("%s=%s%s%s", variable, first, rest && *rest ? ":" : "", rest ? rest : "");
-}
-
-const char *file_text(const char *path)
-{
-    struct buffer content = {0};
-    return file_read(path, &content) ? buffer_finish(&content) : NULL;
 }

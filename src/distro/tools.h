@@ -22,5 +22,3 @@ struct strings unpack_command(const char *package, const char *folder);
 
 /* "VARIABLE=FIRST:...": a search path with `first` before the user's own. */
 const char *search_path(const char *variable, const char *first);
-/* A file's content, or NULL. */
-const char *file_text(const char *path);

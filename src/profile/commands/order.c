@@ -22,7 +22,8 @@ struct graph {
     uint32_t group_count;
 };
 
-static size_t stage_of(size_t step)
+/* A trace is cut into periods, each twice as long as the one before. */
+static size_t period_of(size_t step)
 {
     return step ? 64 - (size_t)__builtin_clzll(step) : 0;
 }
@@ -54,7 +55,7 @@ static void add_groups(struct graph *graph, const struct trace *trace, size_t nu
         if (2 * entered.count > graph->functions.count)
             break;
         if (entered.count > 1 &&
-            (step + 1 == trace->count || stage_of(step + 1) != stage_of(step))) {
+            (step + 1 == trace->count || period_of(step + 1) != period_of(step))) {
             for (size_t i = 0; i < entered.count; i++)
                 vec_push(&entered.at[i]->groups, graph->group_count);
             graph->group_count++;

@@ -260,16 +260,27 @@ static bool load(struct profile *profile, struct indexed *file)
         return false;
     profile->flags = file->flags;
     profile->indexed_versions = 1U << file->version;
-    return read_section(file, file->ids_offset, "binary ids", &ids) &&
-           read_section(file, file->vtables_offset, "vtable names", &vtables) &&
-           binary_ids_read(&profile->binary_ids, &profile->arena, ids, false) &&
-           name_set_unpack(&profile->vtable_names, &profile->arena, vtables.bytes, vtables.size) &&
-           read_traces(profile, file) && read_entries(profile, file);
+    if (!read_section(file, file->ids_offset, "binary ids", &ids) ||
+        !read_section(file, file->vtables_offset, "vtable names", &vtables))
+        return false;
+    if (!binary_ids_read(&profile->binary_ids, &profile->arena, ids, false) ||
+        !name_set_unpack(&profile->vtable_names, &profile->arena, vtables.bytes, vtables.size))
+        return false;
+    return read_traces(profile, file) && read_entries(profile, file);
 }
 
 bool indexed_load(struct profile *profile, const struct input *input)
 {
     return load(profile, &(struct indexed){.input = *input});
+}
+
+static bool load_checked(struct profile *profile, struct indexed *file)
+{
+    if (profile_format_of(&file->input) != FORMAT_INDEXED)
+        return fail("it is not an indexed profile");
+    if (!load(profile, file) || !indexed_check_names(profile))
+        return false;
+    return profile_index(profile) || fail("it lists a function twice");
 }
 
 bool indexed_read(struct profile *profile, struct indexed_summary summaries[INDEXED_PASSES],
@@ -278,10 +289,7 @@ bool indexed_read(struct profile *profile, struct indexed_summary summaries[INDE
     struct indexed file = {0};
     if (!input_open(&file.input, path))
         return false;
-    bool ok = (profile_format_of(&file.input) == FORMAT_INDEXED ||
-               fail("it is not an indexed profile")) &&
-              load(profile, &file) && indexed_check_names(profile) &&
-              (profile_index(profile) || fail("it lists a function twice"));
+    bool ok = load_checked(profile, &file);
     ok = (input_intact(&file.input) && ok) || fail_context("cannot read '%s'", path);
     memcpy(summaries, file.summaries, sizeof file.summaries);
     input_close(&file.input);

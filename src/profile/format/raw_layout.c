@@ -205,17 +205,31 @@ static bool same_bytes(struct span a, struct span b)
     return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
+static bool same_header(const struct raw_part *a, const struct raw_part *b)
+{
+    if (a->records.size != b->records.size || a->counters.size != b->counters.size ||
+        a->bitmap.size != b->bitmap.size)
+        return false;
+    if (a->flags != b->flags || memcmp(&a->shape, &b->shape, sizeof a->shape) != 0)
+        return false;
+    /* The deltas mean nothing without records that use them. */
+    if (!a->records.size)
+        return true;
+    return a->counters_delta == b->counters_delta &&
+           (!a->bitmap.size || a->bitmap_delta == b->bitmap_delta);
+}
+
+static bool same_names(const struct raw_part *a, const struct raw_part *b)
+{
+    return same_bytes(a->ids, b->ids) && same_bytes(a->names, b->names) &&
+           same_bytes(a->vtable_names, b->vtable_names);
+}
+
 enum likeness raw_layout_compare(const struct raw_layout *layout, const struct raw_part *part,
                                  uint64_t *slide)
 {
     const struct raw_part *model = &layout->model;
-    if (part->records.size != model->records.size || part->counters.size != model->counters.size ||
-        part->bitmap.size != model->bitmap.size || part->flags != model->flags ||
-        memcmp(&part->shape, &model->shape, sizeof part->shape) != 0 ||
-        (part->records.size && part->counters_delta != model->counters_delta) ||
-        (part->records.size && part->bitmap.size && part->bitmap_delta != model->bitmap_delta) ||
-        !same_bytes(part->ids, model->ids) || !same_bytes(part->names, model->names) ||
-        !same_bytes(part->vtable_names, model->vtable_names))
+    if (!same_header(part, model) || !same_names(part, model))
         return WORDS_DIFFER;
     /* Sliding is word arithmetic. Other targets' addresses count as moved apart if they move. */
     bool native =

@@ -48,10 +48,12 @@ static bool restore_stack_header(const char *original, const char *rewritten)
     GElf_Phdr stack, spare;
     GElf_Ehdr header;
     int index = find_segment(&to, PT_NOTE, SPARE_ALIGNMENT, &spare);
-    bool ok = index >= 0 && find_segment(&from, PT_GNU_STACK, 0, &stack) >= 0 &&
-              gelf_getclass(to.elf) == ELFCLASS64 && gelf_getehdr(to.elf, &header) &&
-              pwrite(to.fd, &stack, sizeof stack, (off_t)(header.e_phoff + index * sizeof stack)) ==
-                  sizeof stack;
+    bool found = index >= 0 && find_segment(&from, PT_GNU_STACK, 0, &stack) >= 0;
+    bool ok = found && gelf_getclass(to.elf) == ELFCLASS64 && gelf_getehdr(to.elf, &header);
+    if (ok) {
+        off_t place = (off_t)(header.e_phoff + index * sizeof stack);
+        ok = pwrite(to.fd, &stack, sizeof stack, place) == sizeof stack;
+    }
     elf_file_close(&from);
     elf_file_close(&to);
     return ok || fail("its stack would be executable");

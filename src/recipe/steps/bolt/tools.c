@@ -3,22 +3,18 @@
 #include "base/process.h"
 #include "base/text.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <string.h>
 
 bool bolt_run(const char *const *command)
 {
-    int log = memfd_create("bolt", MFD_CLOEXEC);
-    struct process bolt = {.argv = command, .stdout_fd = log, .stderr_fd = log};
     struct buffer said = {0};
-    bool ok = process_run(&bolt);
-    if (!ok && lseek(log, 0, SEEK_SET) == 0 && buffer_read(&said, log)) {
+    bool ok = process_run(&(struct process){.argv = command, .output = &said, .errors = &said});
+    if (!ok) {
         struct strings lines = strings_split(buffer_text(&said), "\n");
         if (lines.count)
             fail("%s: %s", text_format("%s", failure_text()), lines.at[lines.count - 1]);
     }
     buffer_free(&said);
-    close(log);
     return ok;
 }
 
