@@ -1,7 +1,7 @@
 #include "cli/args.h"
+#include "distro/package/subpackage.h"
+#include "distro/package/tools.h"
 #include "distro/pipeline.h"
-#include "distro/subpackage.h"
-#include "distro/tools.h"
 
 #define DEFAULT_OUT "temper-distro"
 
@@ -16,12 +16,12 @@ static int run_plan(const struct args *before)
     if (after.operands.count != 1)
         usage_error(before, "'run' takes one plan");
     const char *out = args_value(args_value(&after, "out") ? &after : before, "out");
-    struct workspace workspace = {
-        .folder = out ? out : DEFAULT_OUT,
+    struct distro_options options = {
+        .out = out ? out : DEFAULT_OUT,
         .dry = args_flag(before, "dry-run") || args_flag(&after, "dry-run"),
         .retry = args_flag(before, "retry") || args_flag(&after, "retry"),
     };
-    return command_status(pipeline_run(after.operands.at[0], workspace));
+    return command_status(pipeline_run(after.operands.at[0], options));
 }
 
 /* For the rpm macros: prints the line for the subpackage's file list, if it has a profile. */

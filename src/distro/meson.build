@@ -1,20 +1,3 @@
-sources += files(
-  'builder.c',
-  'copr.c',
-  'copr_client.c',
-  'debuild.c',
-  'engine.c',
-  'job.c',
-  'layouts.c',
-  'local.c',
-  'merge_package.c',
-  'pipeline.c',
-  'plan.c',
-  'root.c',
-  'rpmbuild.c',
-  'source.c',
-  'subpackage.c',
-  'summary.c',
-  'timing.c',
-  'tools.c',
-)
+sources += files('pipeline.c', 'plan.c', 'summary.c', 'timing.c')
+subdir('backend')
+subdir('package')

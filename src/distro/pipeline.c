@@ -4,145 +4,160 @@
 
 #include "base/folder.h"
 #include "base/path.h"
-#include "distro/builder.h"
-#include "distro/merge_package.h"
-#include "distro/subpackage.h"
+#include "distro/backend/merge_package.h"
+#include "distro/package/builder.h"
+#include "distro/package/subpackage.h"
+#include "distro/package/tools.h"
 #include "distro/summary.h"
-#include "distro/tools.h"
 #include "profile/read.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static const struct engine *engine_of(const struct run *run)
+static const struct backend *backend_of(const struct pipeline *pipeline)
 {
-    return run->plan.copr ? &copr_engine : &local_engine;
+    return pipeline->plan.copr ? &copr_backend : &local_backend;
 }
 
 /* "training" for the profile's own step, and "training-cs" for a later one. */
-static const char *stage_name(const char *stage, const struct step *step)
+static const char *phase_name_for(const char *phase, const struct step *step)
 {
-    return step->role == ROLE_PROFILE ? stage : text_format("%s-%s", stage, step->name);
+    return step->role == ROLE_PROFILE ? phase : text_format("%s-%s", phase, step->name);
 }
 
-static bool count_lesson(const struct run *run, struct lesson *lesson)
+static bool count_profile(const struct pipeline *pipeline, struct training_package *package)
 {
     struct profile profile = {0};
-    if (!(lesson->profile = unpacked_profile(&lesson->job)))
-        return fail_hint("remove '%s' to build it again", lesson->job.folder);
-    bool ok = run->workspace.dry || profile_read(&profile, lesson->profile);
-    lesson->counts = profile_total(&profile);
+    package->profile = unpacked_profile(&package->job);
+    if (!package->profile)
+        return fail_hint("remove '%s' to build it again", package->job.folder);
+    bool ok = pipeline->options.dry || profile_read(&profile, package->profile);
+    package->counts = profile_total(&profile);
     profile_free(&profile);
     return ok;
 }
 
-/* Gives the tokens of the lessons that succeeded, with their weights. */
-static bool review(const struct run *run, struct training *training, struct strings *tokens)
+/* Gives the result ids of the packages that succeeded, with their weights. */
+static bool add_results(const struct pipeline *pipeline, struct package_training *training,
+                        struct strings *result_ids)
 {
-    size_t before = tokens->count;
-    for (struct lesson *lesson = training->lessons; lesson < training->lessons + training->count;
-         lesson++) {
-        if (lesson->job.failure)
+    size_t before = result_ids->count;
+    for (struct training_package *package = training->packages;
+         package < training->packages + training->count; package++) {
+        if (package->job.failure)
             continue;
-        if (training->step->training == TRAINING_COUNTERS && !count_lesson(run, lesson))
+        if (training->step->training == TRAINING_COUNTERS && !count_profile(pipeline, package))
             return false;
-        strings_add(tokens, text_format("%s*%" PRIu64, lesson->job.token, lesson->source->weight));
+        strings_add(result_ids,
+                    text_format("%s*%" PRIu64, package->job.result_id, package->source->weight));
     }
-    return tokens->count > before ||
-           fail("every training package failed; the first: %s", training->lessons->job.failure) ||
-           fail_hint("--retry builds them again");
+    if (result_ids->count > before)
+        return true;
+    fail("every training package failed; the first: %s", training->packages[0].job.failure);
+    return fail_hint("--retry builds them again");
 }
 
-/* `merged` has the inputs' tokens and any earlier profile, and becomes the merge package. */
-static bool merge(const struct run *run, const struct training *training, struct product *merged)
+static bool build_merge_package(const struct pipeline *pipeline,
+                                const struct package_training *training,
+                                const struct package_set *earlier, struct job *job)
+{
+    struct strings packages = {0};
+    if (!backend_of(pipeline)->merge(pipeline, training, earlier, job) ||
+        !built_packages(job, &pipeline->plan.toolchain.at[0], &packages))
+        return false;
+    return job_unpack(job, packages.at, path_join(job->folder, "files")) && job_finish(job);
+}
+
+/* `merged` has the inputs' result ids and any earlier profile, and becomes the merge package. */
+static bool merge(const struct pipeline *pipeline, const struct package_training *training,
+                  struct package_set *merged)
 {
     struct job job;
-    struct product result = {0};
-    if (!job_open(&job, &run->workspace, stage_name("merge", training->step), PROFILE_PACKAGE,
-                  merged->tokens.at))
+    struct package_set result = {0};
+    if (!job_open(&job, &pipeline->options, phase_name_for("merge", training->step),
+                  PROFILE_PACKAGE, merged->result_ids.at))
         return false;
     if (!job_is_over(&job) &&
-        !(engine_of(run)->merge(run, training, merged->profile ? merged : NULL, &job) &&
-          built_packages(&job, run->plan.toolchain.at, &result.packages) &&
-          job_unpack(&job, result.packages.at, path_join(job.folder, "files")) && job_finish(&job)))
+        !build_merge_package(pipeline, training, merged->profile ? merged : NULL, &job))
         return fail_context("cannot build '" PROFILE_PACKAGE "'");
-    strings_add(&result.tokens, job.token);
-    result.profile = run->workspace.dry
+    strings_add(&result.result_ids, job.result_id);
+    result.profile = pipeline->options.dry
                          ? path_join(job.folder, "files/LIBDIR/" PROFILE_PACKAGE "/" MERGED_PROFILE)
                          : unpacked_profile(&job);
     *merged = result;
     return result.profile != NULL;
 }
 
-static bool train(const struct run *run, const struct step *step, struct summary *summary)
+static bool train(const struct pipeline *pipeline, const struct step *step,
+                  struct distro_summary *summary)
 {
-    struct toolchain_stage stage = {stage_name("instrumented", step), step,
+    struct toolchain_phase phase = {phase_name_for("instrumented", step), step,
                                     summary->merged.profile ? &summary->merged : NULL};
-    struct training training = {
-        .name = stage_name("training", step),
-        .toolchain = stage.name,
+    struct package_training training = {
+        .name = phase_name_for("training", step),
+        .toolchain = phase.name,
         .step = step,
-        .lessons = forever_alloc(run->plan.training.count * sizeof *training.lessons),
+        .packages = forever_alloc(pipeline->plan.training.count * sizeof *training.packages),
     };
-    for (size_t i = 0; i < run->plan.training.count; i++)
-        if (source_trains(&run->plan.training.at[i], step))
-            training.lessons[training.count++].source = &run->plan.training.at[i];
-    struct product toolchain = {0};
-    if (!engine_of(run)->build_toolchain(run, &stage, &toolchain) ||
-        !engine_of(run)->train(run, &toolchain, &training) ||
-        !review(run, &training, &summary->merged.tokens))
+    for (size_t i = 0; i < pipeline->plan.training.count; i++)
+        if (source_trains(&pipeline->plan.training.at[i], step))
+            training.packages[training.count++].source = &pipeline->plan.training.at[i];
+    struct package_set toolchain = {0};
+    if (!backend_of(pipeline)->build_toolchain(pipeline, &phase, &toolchain) ||
+        !backend_of(pipeline)->train(pipeline, &toolchain, &training) ||
+        !add_results(pipeline, &training, &summary->merged.result_ids))
         return false;
     vec_push(&summary->trainings, training);
     if (step->retrains_profile) /* Its counts replace those before. */
         summary->merged.profile = NULL;
-    return step->training != TRAINING_COUNTERS || merge(run, &training, &summary->merged);
+    return step->training != TRAINING_COUNTERS || merge(pipeline, &training, &summary->merged);
 }
 
-static bool find_baseline(const struct run *run, struct product *baseline)
+static bool find_baseline(const struct pipeline *pipeline, struct package_set *baseline)
 {
-    if (!run->plan.baseline.count)
-        return local_engine.build_toolchain(run, &(struct toolchain_stage){.name = "baseline"},
-                                            baseline);
-    baseline->packages = run->plan.baseline;
+    if (!pipeline->plan.baseline.count)
+        return local_backend.build_toolchain(
+            pipeline, &(struct toolchain_phase){.name = "baseline"}, baseline);
+    baseline->packages = pipeline->plan.baseline;
     for (size_t i = 0; i < baseline->packages.count; i++) {
         const char *digest = file_digest(baseline->packages.at[i]);
         if (!digest)
             return false;
-        strings_add(&baseline->tokens, digest);
+        strings_add(&baseline->result_ids, digest);
     }
     return true;
 }
 
-static bool time_toolchains(const struct run *run, struct summary *summary)
+static bool time_toolchains(const struct pipeline *pipeline, struct distro_summary *summary)
 {
-    struct product baseline = {0}, both = {0};
+    struct package_set baseline = {0}, both = {0};
     struct root old, new;
-    if (!find_baseline(run, &baseline) || !root_open(run, "baseline", &baseline, &old) ||
-        !root_open(run, "optimized", &summary->optimized, &new))
+    if (!find_baseline(pipeline, &baseline) || !root_open(pipeline, "baseline", &baseline, &old) ||
+        !root_open(pipeline, "optimized", &summary->optimized, &new))
         return false;
-    strings_extend(&both.tokens, job_inputs(baseline.tokens.at, &summary->optimized));
-    for (size_t i = 0; i < run->plan.held_out.count; i++) {
-        struct timing timing = {.source = &run->plan.held_out.at[i]};
-        if (!time_package(run, &both, &old, &new, &timing))
+    strings_extend(&both.result_ids, job_inputs(baseline.result_ids.at, &summary->optimized));
+    for (size_t i = 0; i < pipeline->plan.held_out.count; i++) {
+        struct timing timing = {.source = &pipeline->plan.held_out.at[i]};
+        if (!time_package(pipeline, &both, &old, &new, &timing))
             return false;
         vec_push(&summary->timings, timing);
     }
     return true;
 }
 
-static bool run_stages(const struct run *run)
+static bool run_phases(const struct pipeline *pipeline)
 {
-    struct summary summary = {0};
-    for (size_t i = 0; i < run->plan.trainings.count; i++)
-        if (!train(run, run->plan.trainings.at[i], &summary))
+    struct distro_summary summary = {0};
+    for (size_t i = 0; i < pipeline->plan.trainings.count; i++)
+        if (!train(pipeline, pipeline->plan.trainings.at[i], &summary))
             return false;
-    struct toolchain_stage last = {.name = "optimized", .after = &summary.merged};
-    if (!engine_of(run)->build_toolchain(run, &last, &summary.optimized) ||
-        (run->plan.held_out.count && !time_toolchains(run, &summary)))
+    struct toolchain_phase last = {.name = "optimized", .after = &summary.merged};
+    if (!backend_of(pipeline)->build_toolchain(pipeline, &last, &summary.optimized) ||
+        (pipeline->plan.held_out.count && !time_toolchains(pipeline, &summary)))
         return false;
-    if (run->workspace.dry)
+    if (pipeline->options.dry)
         return true;
-    if (!folder_remove(parsed_folder(&run->workspace)) || !summary_publish(run, &summary))
+    if (!folder_remove(parsed_folder(&pipeline->options)) || !summary_publish(pipeline, &summary))
         return false;
     for (size_t i = 0; i < summary.timings.count; i++)
         if (summary.timings.at[i].failure)
@@ -160,14 +175,15 @@ static bool is_outside(const char *folder, const sources *list)
     return true;
 }
 
-static bool check_folder(const struct run *run)
+static bool check_folder(const struct pipeline *pipeline)
 {
-    const char *folder = run->workspace.folder;
+    const char *folder = pipeline->options.out;
     const char *odd = strpbrk(folder, " \t\n:%$'\"`\\*?[]&;|<>()#");
     if (odd)
         return fail("cannot work in '%s': package builds fail on a path with '%c'", folder, *odd);
-    return is_outside(folder, &run->plan.toolchain) && is_outside(folder, &run->plan.training) &&
-           is_outside(folder, &run->plan.held_out);
+    return is_outside(folder, &pipeline->plan.toolchain) &&
+           is_outside(folder, &pipeline->plan.training) &&
+           is_outside(folder, &pipeline->plan.held_out);
 }
 
 /* Without links or "..", as far as it exists. */
@@ -180,16 +196,16 @@ static const char *resolve(const char *path)
     return *path_name(path) ? path_join(folder, path_name(path)) : folder;
 }
 
-bool pipeline_run(const char *plan, struct workspace workspace)
+bool pipeline_run(const char *plan, struct distro_options options)
 {
-    struct run run = {.workspace = workspace};
-    run.workspace.folder = resolve(path_absolute(workspace.folder));
-    if (!plan_read(plan, &run.plan))
+    struct pipeline pipeline = {.options = options};
+    pipeline.options.out = resolve(path_absolute(options.out));
+    if (!plan_read(plan, &pipeline.plan))
         return false;
-    if (!check_folder(&run))
+    if (!check_folder(&pipeline))
         return fail_hint("choose another folder with --out");
-    if (!workspace.dry && !tool_folder_claim(run.workspace.folder))
+    if (!options.dry && !tool_folder_claim(pipeline.options.out))
         return false;
     process_catch_signals();
-    return run_stages(&run);
+    return run_phases(&pipeline);
 }

@@ -1,7 +1,7 @@
 /* `temper distro run`: from a plan to an optimised toolchain. */
 #pragma once
 
-#include "distro/job.h"
+#include "distro/package/job.h"
 
-/* `workspace.folder` may be relative. */
-bool pipeline_run(const char *plan, struct workspace workspace);
+/* `options.out` may be relative. */
+bool pipeline_run(const char *plan, struct distro_options options);

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/settings.h"
 #include "base/units.h"
-#include "distro/tools.h"
+#include "distro/package/tools.h"
 #include "recipe/phases.h"
 
 #include <string.h>
@@ -43,7 +43,7 @@ static bool parse_up_to(const char *text, unsigned most, uint64_t *number)
 }
 
 struct reader {
-    struct plan *plan;
+    struct distro_plan *plan;
     const char *folder; /* of the plan */
 };
 
@@ -58,17 +58,18 @@ static bool read_option(struct source *source, const char *key, const char *word
     size_t name = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
     if (weight && text_equal(key, "train"))
         return parse_up_to(weight, MAX_WEIGHT, &source->weight);
-    if (text_starts(word, "skip=") && text_equal(key, "train") && !source->skipped)
+    if (text_starts(word, "skip=") && text_equal(key, "train") && !source->skipped) {
         source->skipped = text_after(word, "skip=");
-    else if (text_equal(word, "conditionals=no") && text_equal(key, "toolchain"))
+    } else if (text_equal(word, "conditionals=no") && text_equal(key, "toolchain")) {
         source->conditionals = false;
-    else if (name && word[name] == '=')
+    } else if (name && word[name] == '=') {
         strings_add(&source->env, word);
-    else if (word[0] == '-')
+    } else if (word[0] == '-') {
         strings_add(&source->arguments, word);
-    else
-        return fail("'%s' is not an option of '%s'", word, key) ||
-               fail_hint("put a path that has blanks in quotes");
+    } else {
+        fail("'%s' is not an option of '%s'", word, key);
+        return fail_hint("put a path that has blanks in quotes");
+    }
     return true;
 }
 
@@ -92,8 +93,9 @@ static const char *first_unfit_for_copr(const struct source *source)
     return NULL;
 }
 
-/* Whether the engine can build this source. */
-static bool check_source(const struct plan *plan, const sources *list, const struct source *source)
+/* Whether the backend can build this source. */
+static bool check_source(const struct distro_plan *plan, const sources *list,
+                         const struct source *source)
 {
     if (!plan->copr || list == &plan->held_out)
         return source->kind != SOURCE_DISTGIT ||
@@ -141,7 +143,7 @@ static bool read_baseline(const struct reader *reader, const char *word)
 static bool read_copr_setting(const struct reader *reader, const char *key,
                               const struct strings *words)
 {
-    struct plan *plan = reader->plan;
+    struct distro_plan *plan = reader->plan;
     const char *value = words->at[0];
     if (!plan->copr)
         return fail("'%s' needs 'engine copr'", key);
@@ -150,7 +152,9 @@ static bool read_copr_setting(const struct reader *reader, const char *key,
                (plan->poll_seconds > 0 || fail("expected a time above zero, found '%s'", value));
     if (text_equal(key, "temper")) {
         sources list = {0};
-        return read_source(reader, key, words, &list) && (plan->temper = list.at);
+        bool ok = read_source(reader, key, words, &list);
+        plan->temper = list.at;
+        return ok;
     }
     if (value[0] == '-' || !value[0])
         return fail("'%s' is not a %s", value, key);
@@ -167,7 +171,7 @@ static bool read_copr_setting(const struct reader *reader, const char *key,
 
 static bool read_setting(const struct reader *reader, const struct setting *setting)
 {
-    struct plan *plan = reader->plan;
+    struct distro_plan *plan = reader->plan;
     struct strings words = {0};
     const char *key = setting->key;
     if (!split_words(setting->value, &words))
@@ -203,7 +207,7 @@ static bool read_setting(const struct reader *reader, const struct setting *sett
     return read_copr_setting(reader, key, &words);
 }
 
-bool plan_uses_temper_build(const struct plan *plan)
+bool plan_uses_temper_build(const struct distro_plan *plan)
 {
     for (size_t i = 0; i < plan->toolchain.count; i++)
         if (!plan->toolchain.at[i].conditionals)
@@ -211,7 +215,7 @@ bool plan_uses_temper_build(const struct plan *plan)
     return false;
 }
 
-static bool check_step(struct plan *plan, const struct step *step)
+static bool check_step(struct distro_plan *plan, const struct step *step)
 {
     if (step->training == TRAINING_SAMPLES ||
         (step->role != ROLE_PROFILE && step == phases_first_trained(&plan->recipe)))
@@ -221,14 +225,15 @@ static bool check_step(struct plan *plan, const struct step *step)
         return fail("the step '%s' needs a second training, which only the local engine runs",
                     step->name);
     for (size_t i = 0; step->role != ROLE_PROFILE && i < plan->toolchain.count; i++)
-        if (plan->toolchain.at[i].conditionals && (second || !plan_uses_temper_build(plan)))
-            return fail("the step '%s' cannot reach '%s', which has its own conditionals",
-                        step->name, plan->toolchain.at[i].name) ||
-                   fail_hint("add conditionals=no to its line, to build it with 'temper build'");
+        if (plan->toolchain.at[i].conditionals && (second || !plan_uses_temper_build(plan))) {
+            fail("the step '%s' cannot reach '%s', which has its own conditionals", step->name,
+                 plan->toolchain.at[i].name);
+            return fail_hint("add conditionals=no to its line, to build it with 'temper build'");
+        }
     return true;
 }
 
-static bool check_steps(struct plan *plan)
+static bool check_steps(struct distro_plan *plan)
 {
     if (!recipe_step_of(&plan->recipe, ROLE_PROFILE))
         recipe_add(&plan->recipe, step_find("pgo"), 0);
@@ -247,7 +252,7 @@ bool source_trains(const struct source *source, const struct step *step)
     return !source->skipped || !text_equal(source->skipped, step->name);
 }
 
-static bool check_skips(const struct plan *plan)
+static bool check_skips(const struct distro_plan *plan)
 {
     size_t skipping = 0, named = 0;
     for (size_t i = 0; i < plan->training.count; i++)
@@ -262,16 +267,16 @@ static bool check_skips(const struct plan *plan)
     return skipping == named || fail("'skip=' must name one of its steps that needs training");
 }
 
-static bool find_compiler(struct plan *plan)
+static bool find_compiler(struct distro_plan *plan)
 {
     struct compiler *compiler = &plan->recipe.compiler;
-    return (plan->compiler ? compiler_find(plan->compiler, compiler)
-                           : compiler_default(compiler)) &&
-           (compiler->kind == COMPILER_CLANG ||
-            fail("the toolchain must be built with clang, not '%s'", compiler->name));
+    if (!(plan->compiler ? compiler_find(plan->compiler, compiler) : compiler_default(compiler)))
+        return false;
+    return compiler->kind == COMPILER_CLANG ||
+           fail("the toolchain must be built with clang, not '%s'", compiler->name);
 }
 
-static bool check_whole(const struct plan *plan)
+static bool check_whole(const struct distro_plan *plan)
 {
     const char *missing = !plan->toolchain.count         ? "toolchain"
                           : !plan->training.count        ? "train"
@@ -295,9 +300,35 @@ static bool blame(const struct settings *settings, const char *key)
                    : fail_context("cannot use '%s'", settings->path);
 }
 
-bool plan_read(const char *path, struct plan *plan)
+static void set_default_compilers(struct distro_plan *plan)
 {
-    *plan = (struct plan){.poll_seconds = 60};
+    if (!plan->cc.count)
+        strings_add(&plan->cc, "clang");
+    if (plan->cxx.count || !plan_trains_clang(plan))
+        return;
+    const char *cc = plan->cc.at[0], *name = path_name(cc);
+    const char *folder = text_copy(cc, (size_t)(name - cc));
+    strings_add(&plan->cxx, text_format("%s%s", folder, text_replace(name, "clang", "clang++")));
+}
+
+static bool check_plan(struct distro_plan *plan, const struct settings *settings)
+{
+    if (!check_whole(plan))
+        return blame(settings, NULL);
+    if (!check_steps(plan))
+        return blame(settings, "steps");
+    if (!check_skips(plan))
+        return blame(settings, NULL);
+    if (plan->copr || !plan_uses_temper_build(plan))
+        return true; /* The compiler of this machine plays no part. */
+    if (!find_compiler(plan))
+        return blame(settings, "compiler");
+    return recipe_check(&plan->recipe) || blame(settings, "steps");
+}
+
+bool plan_read(const char *path, struct distro_plan *plan)
+{
+    *plan = (struct distro_plan){.poll_seconds = 60};
     struct reader reader = {plan, path_folder(path)};
     struct settings settings;
     if (!settings_read(path, &plan_format, &settings))
@@ -309,27 +340,16 @@ bool plan_read(const char *path, struct plan *plan)
     for (size_t i = 0; i < settings.count; i++)
         if (!read_setting(&reader, &settings.at[i]))
             return settings_blame(&settings, &settings.at[i]);
-    if (!plan->cc.count)
-        strings_add(&plan->cc, "clang");
-    if (!plan->cxx.count && plan_trains_clang(plan))
-        strings_add(&plan->cxx,
-                    text_format("%.*s%s", (int)(path_name(plan->cc.at[0]) - plan->cc.at[0]),
-                                plan->cc.at[0],
-                                text_replace(path_name(plan->cc.at[0]), "clang", "clang++")));
-    return (check_whole(plan) || blame(&settings, NULL)) &&
-           (check_steps(plan) || blame(&settings, "steps")) &&
-           (check_skips(plan) || blame(&settings, NULL)) &&
-           (plan->copr || !plan_uses_temper_build(plan) ||
-            ((find_compiler(plan) || blame(&settings, "compiler")) &&
-             (recipe_check(&plan->recipe) || blame(&settings, "steps"))));
+    set_default_compilers(plan);
+    return check_plan(plan, &settings);
 }
 
-bool plan_trains_clang(const struct plan *plan)
+bool plan_trains_clang(const struct distro_plan *plan)
 {
     return text_starts(path_name(plan->cc.at[0]), "clang");
 }
 
-const char *plan_cxx_command(const struct plan *plan)
+const char *plan_cxx_command(const struct distro_plan *plan)
 {
     return plan->cxx.count ? shell_command(plan->cxx.at) : "";
 }
@@ -347,18 +367,21 @@ static struct recipe steps_to_train(const struct recipe *whole, const struct ste
     return recipe;
 }
 
-struct strings plan_temper_build(const struct plan *plan, const char *temper,
-                                 const struct step *training, const char *profile)
+struct strings plan_build_options(const struct distro_plan *plan, const struct step *training,
+                                  const char *profile)
 {
     struct recipe recipe = training ? steps_to_train(&plan->recipe, training) : plan->recipe;
-    struct strings command = {0}, names = recipe_step_names(&recipe);
-    strings_extend(&command, LIST(temper, "build", training ? "--instrument" : NULL));
+    struct strings options = {0}, names = recipe_step_names(&recipe);
+    if (training)
+        strings_add(&options, "--instrument");
     /* Atomic counters would make the training several times as long, for a few counts that a
      * linker's threads race for. */
     if (training && training->training == TRAINING_COUNTERS)
-        strings_extend(&command, LIST("--counters", "plain"));
-    strings_extend(&command, profile ? LIST("--profile", profile) : NULL);
-    strings_extend(&command, plan->compiler ? LIST("--compiler", plan->compiler) : NULL);
-    strings_extend(&command, LIST("--steps", strings_join(&names, ","), "--"));
-    return command;
+        strings_extend(&options, LIST("--counters", "plain"));
+    if (profile)
+        strings_extend(&options, LIST("--profile", profile));
+    if (plan->compiler)
+        strings_extend(&options, LIST("--compiler", plan->compiler));
+    strings_extend(&options, LIST("--steps", strings_join(&names, ",")));
+    return options;
 }

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "base/memory.h"
-#include "distro/source.h"
+#include "distro/package/source.h"
 #include "recipe/recipe.h"
 
 typedef VEC(struct source) sources;
 
-struct plan {
+struct distro_plan {
     sources toolchain, training, held_out;
     struct strings baseline; /* binary packages; if none, the toolchain is built plainly */
     struct strings cc, cxx;  /* the toolchain's compilers, with any arguments */
@@ -26,17 +26,17 @@ struct plan {
     double poll_seconds;
 };
 
-bool plan_read(const char *path, struct plan *plan);
+bool plan_read(const char *path, struct distro_plan *plan);
 
 /* Whether the toolchain's compiler is clang, for which distributions have other flags. */
-bool plan_trains_clang(const struct plan *plan);
+bool plan_trains_clang(const struct distro_plan *plan);
 /* Whether a training package takes part in the step's training. */
 bool source_trains(const struct source *source, const struct step *step);
 /* Whether `temper build` builds any of the toolchain. */
-bool plan_uses_temper_build(const struct plan *plan);
+bool plan_uses_temper_build(const struct distro_plan *plan);
 /* The C++ compiler and its arguments as one text; "" if there is none. */
-const char *plan_cxx_command(const struct plan *plan);
-/* The start of a `temper build` command, up to its "--": for the training of a step, or if that is
- * NULL for the result. `profile` may be NULL. */
-struct strings plan_temper_build(const struct plan *plan, const char *temper,
-                                 const struct step *training, const char *profile);
+const char *plan_cxx_command(const struct distro_plan *plan);
+/* The options of `temper build` for the training of a step, or if that is NULL for the result.
+ * `profile` may be NULL. */
+struct strings plan_build_options(const struct distro_plan *plan, const struct step *training,
+                                  const char *profile);

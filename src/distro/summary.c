@@ -6,50 +6,51 @@
 
 #include <inttypes.h>
 
-static double weighted_counts(const struct lesson *lesson)
+static double weighted_counts(const struct training_package *package)
 {
-    return (double)lesson->counts * (double)lesson->source->weight;
+    return (double)package->counts * (double)package->source->weight;
 }
 
-static double share_of(const struct training *training, const struct lesson *lesson)
+static double share_of(const struct package_training *training,
+                       const struct training_package *package)
 {
     double all = 0;
     for (size_t i = 0; i < training->count; i++)
-        all += weighted_counts(&training->lessons[i]);
-    return all > 0 ? weighted_counts(lesson) / all : 0;
+        all += weighted_counts(&training->packages[i]);
+    return all > 0 ? weighted_counts(package) / all : 0;
 }
 
-static json_t *report_training(const struct training *training)
+static json_t *report_training(const struct package_training *training)
 {
     json_t *packages = json_array();
     table rows = {0};
     vec_push(&rows, (struct table_row){STYLE_FAINT, {"package", "weight", "counts", "share"}});
-    for (const struct lesson *lesson = training->lessons;
-         lesson < training->lessons + training->count; lesson++) {
-        const char *failure = lesson->job.failure;
-        struct table_row row = {failure ? STYLE_BAD : STYLE_PLAIN, {lesson->source->label}};
-        json_t *package =
-            json_pack("{s:s, s:I, s:o}", "name", lesson->source->label, "weight",
-                      (json_int_t)lesson->source->weight, "failure", json_of_text(failure));
-        if (lesson->profile) {
-            row.cells[1] = text_format("%" PRIu64, lesson->source->weight);
-            row.cells[2] = text_format("%" PRIu64, lesson->counts);
-            row.cells[3] = text_format("%.1f%%", 100 * share_of(training, lesson));
-            json_object_set_new(package, "counts", json_real((double)lesson->counts));
-            json_object_set_new(package, "share", json_real(share_of(training, lesson)));
+    for (const struct training_package *package = training->packages;
+         package < training->packages + training->count; package++) {
+        const char *failure = package->job.failure;
+        struct table_row row = {failure ? STYLE_BAD : STYLE_PLAIN, {package->source->label}};
+        json_t *entry =
+            json_pack("{s:s, s:I, s:o}", "name", package->source->label, "weight",
+                      (json_int_t)package->source->weight, "failure", json_of_text(failure));
+        if (package->profile) {
+            row.cells[1] = text_format("%" PRIu64, package->source->weight);
+            row.cells[2] = text_format("%" PRIu64, package->counts);
+            row.cells[3] = text_format("%.1f%%", 100 * share_of(training, package));
+            json_object_set_new(entry, "counts", json_real((double)package->counts));
+            json_object_set_new(entry, "share", json_real(share_of(training, package)));
         }
-        row.cells[4] = failure           ? text_format("left out: %s", failure)
-                       : lesson->profile ? NULL
-                                         : "built";
+        row.cells[4] = failure            ? text_format("left out: %s", failure)
+                       : package->profile ? NULL
+                                          : "built";
         vec_push(&rows, row);
-        json_array_append_new(packages, package);
+        json_array_append_new(packages, entry);
     }
     terminal_line(stdout, STYLE_BOLD, text_format("Training for %s", training->step->name));
     table_print(&rows, "lrrrl", stdout);
     return json_pack("{s:s, s:o}", "step", training->step->name, "packages", packages);
 }
 
-static json_t *report_timings(const struct summary *summary)
+static json_t *report_timings(const struct distro_summary *summary)
 {
     json_t *packages = json_array();
     table rows = {0};
@@ -98,7 +99,7 @@ static void print_paths(const char *title, const char *const *paths)
         terminal_line(stdout, STYLE_PLAIN, text_format("  %s", *paths));
 }
 
-bool summary_publish(const struct run *run, const struct summary *summary)
+bool summary_publish(const struct pipeline *pipeline, const struct distro_summary *summary)
 {
     json_t *trainings = json_array();
     for (size_t i = 0; i < summary->trainings.count; i++)
@@ -109,9 +110,9 @@ bool summary_publish(const struct run *run, const struct summary *summary)
     print_paths("Profile", LIST(summary->merged.profile));
     print_paths("Optimized toolchain", summary->optimized.packages.at);
     return json_publish(json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", 1, "engine",
-                                  run->plan.copr ? "copr" : "local", "training", trainings,
+                                  pipeline->plan.copr ? "copr" : "local", "training", trainings,
                                   "timing", timing, "profile",
                                   json_of_text(summary->merged.profile), "toolchain",
                                   json_of_strings(&summary->optimized.packages)),
-                        path_join(run->workspace.folder, "report.json"));
+                        path_join(pipeline->options.out, "report.json"));
 }

@@ -3,10 +3,10 @@
 
 #include "distro/timing.h"
 
-struct summary {
-    VEC(struct training) trainings;
+struct distro_summary {
+    VEC(struct package_training) trainings;
     VEC(struct timing) timings;
-    struct product merged, optimized;
+    struct package_set merged, optimized;
 };
 
-bool summary_publish(const struct run *run, const struct summary *summary);
+bool summary_publish(const struct pipeline *pipeline, const struct distro_summary *summary);

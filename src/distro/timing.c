@@ -3,9 +3,10 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
-#include "distro/builder.h"
+#include "distro/package/builder.h"
 #include "measure/json.h"
 #include "measure/timer.h"
+#include "toolchain/cmdline.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -52,12 +53,11 @@ static bool run_all(void *context, struct contestant *contestant, struct run_tim
     return true;
 }
 
-static bool names_source(const struct strings *arguments)
+/* What a compile has read from standard input is gone. */
+static bool compiles_files(const struct strings *arguments)
 {
-    for (size_t i = 0; i < arguments->count; i++)
-        if (text_matches(arguments->at[i], LIST("*.[cC]", "*.cc", "*.cpp", "*.cxx", "*.c++")))
-            return true;
-    return false;
+    struct cmdline cmdline = cmdline_parse(arguments->at);
+    return cmdline.sources.count && !strings_has(&cmdline.sources, "-");
 }
 
 /* Has each call of a compiler leave a file: its language, its current folder and its arguments,
@@ -87,7 +87,8 @@ static bool read_compiles(compiles *replay, const char *records, const struct ro
             continue;
         struct compile compile = {.cxx = text_equal(words.at[0], "c++"), .folder = words.at[1]};
         strings_extend(&compile.arguments, words.at + 2);
-        if (names_source(&compile.arguments) && run_compile(root, &compile, &(struct run_time){0}))
+        if (compiles_files(&compile.arguments) &&
+            run_compile(root, &compile, &(struct run_time){0}))
             vec_push(replay, compile);
     }
     return replay->count || fail("its build has no compile that can be repeated");
@@ -99,16 +100,16 @@ static json_t *json_of_contestant(const char *name, const struct contestant *con
                              series_mean(&contestant->system));
 }
 
-static bool measure(const struct run *run, compiles *replay, const struct root *baseline,
+static bool measure(const struct pipeline *pipeline, compiles *replay, const struct root *baseline,
                     const struct root *optimized, const char *file)
 {
     struct contestant sides[] = {{.data = (void *)baseline}, {.data = (void *)optimized}};
     struct timer timer = {
         .contestants = sides, .count = COUNT(sides), .run = run_all, .context = replay};
-    struct timer_plan rounds = {.min_rounds = (unsigned)run->plan.rounds};
+    struct timer_plan rounds = {.min_rounds = (unsigned)pipeline->plan.rounds};
     /* The optimised toolchain has just run them all. This warms up the other. */
     if (!run_all(replay, &sides[0], &(struct run_time){0}) ||
-        !timer_run(&timer, run->plan.rounds ? &rounds : &default_rounds))
+        !timer_run(&timer, pipeline->plan.rounds ? &rounds : &default_rounds))
         return false;
     for (size_t i = 0; i < COUNT(sides); i++)
         if (sides[i].failure)
@@ -139,14 +140,15 @@ static bool read_timing(struct timing *timing)
 }
 
 /* After an interruption, a package that has been built is only timed. */
-static bool build_and_time(const struct run *run, struct job *job, const struct root *baseline,
-                           const struct root *optimized, const struct timing *timing)
+static bool build_and_time(const struct pipeline *pipeline, struct job *job,
+                           const struct root *baseline, const struct root *optimized,
+                           const struct timing *timing)
 {
-    struct build build = {
+    struct package_build build = {
         .source = timing->source,
-        .folder = build_folder(&run->workspace, "timing", timing->source),
+        .folder = build_folder(&pipeline->options, "timing", timing->source),
         .root = optimized->folder,
-        .with_clang = plan_trains_clang(&run->plan),
+        .with_clang = plan_trains_clang(&pipeline->plan),
         .keep_tree = true,
     };
     const char *records = path_join(build.folder, "calls");
@@ -161,28 +163,30 @@ static bool build_and_time(const struct run *run, struct job *job, const struct 
             return fail_context("it does not build with the optimized toolchain");
         job->build = "done";
     }
-    if (run->workspace.dry)
+    if (pipeline->options.dry)
         return true;
-    note("%s: running the compiles of %s with both toolchains", job->stage, job->label);
+    note("%s: running the compiles of %s with both toolchains", job->phase, job->label);
     compiles replay = {0};
-    return job_save(job) && read_compiles(&replay, records, optimized) &&
-           measure(run, &replay, baseline, optimized, timing->file) && job_finish(job) &&
-           job_remove(job, build.folder);
+    if (!job_save(job) || !read_compiles(&replay, records, optimized))
+        return false;
+    if (!measure(pipeline, &replay, baseline, optimized, timing->file))
+        return false;
+    return job_finish(job) && job_remove(job, build.folder);
 }
 
-bool time_package(const struct run *run, const struct product *toolchains,
+bool time_package(const struct pipeline *pipeline, const struct package_set *toolchains,
                   const struct root *baseline, const struct root *optimized, struct timing *timing)
 {
     struct job job;
     const char *const *inputs =
         LIST(source_identity(timing->source), shell_command(optimized->cc.at),
-             plan_cxx_command(&run->plan), text_format("%" PRIu64, run->plan.rounds));
-    if (!job_open(&job, &run->workspace, "timing", timing->source->label,
+             plan_cxx_command(&pipeline->plan), text_format("%" PRIu64, pipeline->plan.rounds));
+    if (!job_open(&job, &pipeline->options, "timing", timing->source->label,
                   job_inputs(inputs, toolchains)))
         return false;
     timing->file = path_join(job.folder, "times.json");
-    if ((job_is_over(&job) || build_and_time(run, &job, baseline, optimized, timing)) &&
-        (run->workspace.dry || read_timing(timing)))
+    bool timed = job_is_over(&job) || build_and_time(pipeline, &job, baseline, optimized, timing);
+    if (timed && (pipeline->options.dry || read_timing(timing)))
         return true;
     timing->failure = text_format("%s", failure_text());
     return job_is_to_blame(&job) || fail_context("cannot time '%s'", job.label);

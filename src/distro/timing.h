@@ -4,7 +4,7 @@
  * and with its tests, and then the compiler's commands from that build are run again and timed. */
 #pragma once
 
-#include "distro/root.h"
+#include "distro/backend/root.h"
 #include "measure/stats.h"
 
 struct timing {
@@ -15,6 +15,6 @@ struct timing {
     const char *file;           /* the same, in hyperfine's layout */
 };
 
-/* `toolchains` has the tokens of both. A package that cannot be timed does not fail this. */
-bool time_package(const struct run *run, const struct product *toolchains,
+/* `toolchains` has the result ids of both. A package that cannot be timed does not fail this. */
+bool time_package(const struct pipeline *pipeline, const struct package_set *toolchains,
                   const struct root *baseline, const struct root *optimized, struct timing *timing);

@@ -1,4 +1,4 @@
-#include "distro/copr_client.h"
+#include "distro/backend/copr_client.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -19,7 +19,7 @@ static int call(const struct job *job, const char *const *words, struct buffer *
     strings_add(&command, "copr-cli");
     strings_extend(&command, words);
     job_show(job, command.at, NULL, NULL);
-    if (job->workspace->dry)
+    if (job->options->dry)
         return 0;
     struct buffer ignored = {0};
     answer = answer ? answer : &ignored;
@@ -28,11 +28,14 @@ static int call(const struct job *job, const char *const *words, struct buffer *
         .argv = command.at,
         .env = LIST("FORCE_COLOR", "TTY_COMPATIBLE"), /* Either would colour its answers. */
         .log = job->log,
+        .output = answer,
         .supervised = true,
     };
-    bool ran = process_capture(&process, answer) || process.wall_seconds > 0;
-    if (ran)
+    bool ran = process_start(&process);
+    if (ran) {
+        process_wait(&process, -1);
         file_append(job->log, answer->bytes, answer->size);
+    }
     buffer_free(&ignored);
     /* Interrupted, it may exit with 0. */
     if (!not_interrupted() || !ran)
@@ -52,8 +55,8 @@ bool copr_set_up(const struct job *job, const char *project, const char *chroot,
     if (probe != 0 && probe != REJECTED)
         return false;
     struct strings command = {0}, edit = {0};
-    strings_extend(&command, LIST(probe == 0 && !job->workspace->dry ? "modify" : "create",
-                                  "--chroot", chroot));
+    strings_extend(
+        &command, LIST(probe == 0 && !job->options->dry ? "modify" : "create", "--chroot", chroot));
     for (size_t i = 0; i < repos->count; i++)
         strings_extend(&command, LIST("--repo", repos->at[i]));
     strings_add(&command, project);
@@ -75,8 +78,9 @@ enum copr_answer copr_submit(struct job *job, const char *project, const char *c
     }
     if (status != 0)
         return COPR_TROUBLE;
-    size_t digits = id ? strspn(id += strlen(heading), "0123456789") : 0;
-    if (!digits && !job->workspace->dry) {
+    id = id ? text_after(id, heading) : "";
+    size_t digits = strspn(id, "0123456789");
+    if (!digits && !job->options->dry) {
         fail("'copr-cli %s' gave no build id; see '%s'", command[0], job->log);
         return COPR_TROUBLE;
     }
@@ -93,7 +97,7 @@ enum copr_answer copr_wait(const struct job *job, double seconds)
         int status = call(job, LIST("status", job->build), &answer);
         struct strings words = strings_split(buffer_finish(&answer), " \r\n");
         const char *state = status == 0 && words.count ? words.at[words.count - 1] : "";
-        if (job->workspace->dry || text_matches(state, LIST("succeeded", "forked")))
+        if (job->options->dry || text_matches(state, LIST("succeeded", "forked")))
             return COPR_YES;
         if (text_matches(state, LIST("failed", "canceled", "skipped"))) {
             fail("Copr's build %s ended as '%s'", job->build, state);

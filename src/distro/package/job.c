@@ -1,9 +1,9 @@
-#include "distro/job.h"
+#include "distro/package/job.h"
 
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
-#include "distro/tools.h"
+#include "distro/package/tools.h"
 #include "engine/failure.h"
 #include "engine/record.h"
 
@@ -13,53 +13,54 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double CHORE_SECONDS = 0.25;
+static const double TASK_SECONDS = 0.25;
 
-bool job_open(struct job *job, const struct workspace *workspace, const char *stage,
+bool job_open(struct job *job, const struct distro_options *options, const char *phase,
               const char *label, const char *const *inputs)
 {
     struct work_key key = {0};
     work_key_add(&key, "inputs", inputs);
     *job = (struct job){
-        .workspace = workspace,
-        .stage = stage,
+        .options = options,
+        .phase = phase,
         .label = label,
-        .folder = text_format("%s/%s/%s", workspace->folder, stage, label),
-        .log = text_format("%s/logs/%s-%s.log", workspace->folder, stage, label),
+        .folder = text_format("%s/%s/%s", options->out, phase, label),
+        .log = text_format("%s/logs/%s-%s.log", options->out, phase, label),
         .key = work_key_finish(&key),
     };
     struct work_record record;
     if (record_find(path_join(job->folder, "state"), job->key, &record) &&
-        !(workspace->retry && record_fact(&record, "failure"))) {
+        !(options->retry && record_fact(&record, "failure"))) {
         job->build = record_fact(&record, "build");
         job->failure = record_fact(&record, "failure");
-        job->token = record.token;
+        job->result_id = record.token;
     }
     return not_interrupted();
 }
 
 bool job_is_over(const struct job *job)
 {
-    return job->token || job->failure;
+    return job->result_id || job->failure;
 }
 
 bool job_begin(struct job *job, const char *doing)
 {
-    if (job->workspace->dry) {
-        printf("# %s: %s %s\n", job->stage, doing, job->label);
+    if (job->options->dry) {
+        printf("# %s: %s %s\n", job->phase, doing, job->label);
         return true;
     }
-    note("%s: %s %s", job->stage, doing, job->label);
+    note("%s: %s %s", job->phase, doing, job->label);
     /* The state goes first: it must not outlive any of the results. */
-    return folder_remove(path_join(job->folder, "state")) && folder_renew(job->folder) &&
-           folder_make(path_folder(job->log)) && folder_remove(job->log);
+    if (!folder_remove(path_join(job->folder, "state")) || !folder_renew(job->folder))
+        return false;
+    return folder_make(path_folder(job->log)) && folder_remove(job->log);
 }
 
 bool job_save(const struct job *job)
 {
-    if (job->workspace->dry)
+    if (job->options->dry)
         return true;
-    struct work_record record = {.key = job->key, .token = job->token};
+    struct work_record record = {.key = job->key, .token = job->result_id};
     if (job->build)
         record_add_fact(&record, "build", job->build);
     if (job->failure)
@@ -69,13 +70,13 @@ bool job_save(const struct job *job)
 
 bool job_finish(struct job *job)
 {
-    job->token = record_new_token();
+    job->result_id = record_new_token();
     return job_save(job);
 }
 
 bool job_is_to_blame(const struct job *job)
 {
-    struct failure failure = failure_classify(FAILURE_CANDIDATE, job->log, job->workspace->folder);
+    struct failure failure = failure_classify(FAILURE_CANDIDATE, job->log, job->options->out);
     if (failure.kind != FAILURE_MACHINE)
         return not_interrupted();
     fail("%s, or in the quota; see '%s'", strerror(ENOSPC), job->log);
@@ -87,14 +88,16 @@ bool job_give_up(struct job *job)
     job->failure = text_format("%s", failure_text());
     if (!job_is_to_blame(job))
         return fail_context("cannot build '%s'", job->label);
-    warn("%s: %s is left out: %s", job->stage, job->label, job->failure);
+    warn("%s: %s is left out: %s", job->phase, job->label, job->failure);
     return job_save(job);
 }
 
 bool not_interrupted(void)
 {
-    return !process_interrupted() || fail("interrupted") ||
-           fail_hint("the same command goes on from here");
+    if (!process_interrupted())
+        return true;
+    fail("interrupted");
+    return fail_hint("the same command goes on from here");
 }
 
 static const char *shown_command(const char *const *command, const char *folder,
@@ -113,15 +116,15 @@ static const char *shown_command(const char *const *command, const char *folder,
 void job_show(const struct job *job, const char *const *command, const char *folder,
               const char *const *env)
 {
-    if (job->workspace->dry)
+    if (job->options->dry)
         puts(shown_command(command, folder, env));
 }
 
 /* Returns once the process has ended. */
-static bool attend(struct process *process, const struct chore *chore)
+static bool attend(struct process *process, const struct periodic_task *task)
 {
-    while (!process_wait(process, chore ? CHORE_SECONDS : -1)) {
-        if (chore && !chore->run(chore->context)) {
+    while (!process_wait(process, task ? TASK_SECONDS : -1)) {
+        if (task && !task->run(task->context)) {
             kill(process->pid, SIGTERM);
             process_wait(process, -1);
             return false;
@@ -132,17 +135,18 @@ static bool attend(struct process *process, const struct chore *chore)
 
 /* `command` is for people, and `process` carries it out. */
 static bool run_logged(const struct job *job, const char *const *command, struct process process,
-                       const struct chore *chore)
+                       const struct periodic_task *task)
 {
     job_show(job, command, process.folder, process.env);
-    if (job->workspace->dry)
+    if (job->options->dry)
         return true;
     const char *heading =
         text_format("$ %s\n", shown_command(command, process.folder, process.env));
     process.log = job->log;
     process.supervised = true;
-    if (!not_interrupted() || !file_append(job->log, heading, strlen(heading)) ||
-        !process_start(&process) || !attend(&process, chore) || !not_interrupted())
+    if (!not_interrupted() || !file_append(job->log, heading, strlen(heading)))
+        return false;
+    if (!process_start(&process) || !attend(&process, task) || !not_interrupted())
         return false;
     if (process.status == 0)
         return true;
@@ -159,38 +163,40 @@ bool job_run(const struct job *job, const char *const *command, const char *fold
 }
 
 bool job_run_build(const struct job *job, const char *const *command, const char *folder,
-                   const char *const *env, const struct chore *chore)
+                   const char *const *env, const struct periodic_task *task)
 {
     struct process process = {.argv = tool_guarded(command), .folder = folder, .env = env};
-    return run_logged(job, command, process, chore);
+    return run_logged(job, command, process, task);
 }
 
 bool job_renew(const struct job *job, const char *folder)
 {
-    return job->workspace->dry || folder_renew(folder);
+    return job->options->dry || folder_renew(folder);
 }
 
 bool job_remove(const struct job *job, const char *path)
 {
-    return job->workspace->dry || folder_remove(path);
+    return job->options->dry || folder_remove(path);
 }
 
 bool job_write(const struct job *job, const char *path, const char *text)
 {
-    return job->workspace->dry || (folder_make(path_folder(path)) && file_write_text(path, text));
+    return job->options->dry || (folder_make(path_folder(path)) && file_write_text(path, text));
 }
 
 bool job_link(const struct job *job, const char *target, const char *link)
 {
-    return job->workspace->dry ||
-           (folder_make(path_folder(link)) &&
-            (symlink(target, link) == 0 || fail("cannot write '%s': %m", link)));
+    if (job->options->dry)
+        return true;
+    if (!folder_make(path_folder(link)))
+        return false;
+    return symlink(target, link) == 0 || fail("cannot write '%s': %m", link);
 }
 
 bool job_find(const struct job *job, const char *folder, const char *pattern, struct strings *files)
 {
     struct strings all = {0};
-    if (job->workspace->dry) {
+    if (job->options->dry) {
         strings_add(files, path_join(folder, pattern));
         return true;
     }

@@ -1,11 +1,11 @@
 /* Builds one source package on this machine, with rpmbuild or dpkg-buildpackage, inside the
- * workspace. Build dependencies are not checked: some exist only in the workspace. */
+ * output folder. Build dependencies are not checked: some exist only in the output folder. */
 #pragma once
 
-#include "distro/job.h"
-#include "distro/source.h"
+#include "distro/package/job.h"
+#include "distro/package/source.h"
 
-struct build {
+struct package_build {
     const struct source *source;
     const char *folder; /* where the command starts; the build itself is in its subfolder "tree" */
 
@@ -20,7 +20,7 @@ struct build {
     bool unstripped;
     bool keep_tree;
     bool resumable; /* go on in the tree that an interrupted build of this job has left */
-    const struct chore *chore;
+    const struct periodic_task *task;
 
     /* BOLT's result differs from the build that trained it only in its links. So that build hands
      * its tree on, and the last one goes on in it. `instrumented_text` is for that one: only a file
@@ -29,15 +29,15 @@ struct build {
     const char *instrumented_text;
 };
 
-/* The folder for building `source`. It is the same in every stage, since the names of static
+/* The folder for building `source`. It is the same in every phase, since the names of static
  * functions in a profile may hold the path. */
-const char *build_folder(const struct workspace *workspace, const char *role,
+const char *build_folder(const struct distro_options *options, const char *role,
                          const struct source *source);
-/* Where the toolchain's stages keep parsed sources until the run has ended. */
-const char *parsed_folder(const struct workspace *workspace);
+/* Where the toolchain's phases keep parsed sources until the run has ended. */
+const char *parsed_folder(const struct distro_options *options);
 
 /* Leaves the packages in the job's folder. */
-bool build_package(const struct job *job, const struct build *build);
+bool build_package(const struct job *job, const struct package_build *build);
 /* Appends the binary packages in the job's folder, but for debug information. */
 bool built_packages(const struct job *job, const struct source *source, struct strings *packages);
 

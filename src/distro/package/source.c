@@ -1,11 +1,11 @@
-#include "distro/source.h"
+#include "distro/package/source.h"
 
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/input.h"
 #include "base/lines.h"
 #include "base/path.h"
-#include "distro/tools.h"
+#include "distro/package/tools.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -50,6 +50,7 @@ static bool has_conditionals(const char *text)
 
 static bool inspect_spec(struct source *source)
 {
+    source->kind = SOURCE_SPEC;
     const char *folder = path_folder(source->path), *answer;
     struct strings query = {0}, files = {0};
     strings_extend(&query, LIST("rpmspec", "-q", "--srpm", "--queryformat",
@@ -67,6 +68,7 @@ static bool inspect_spec(struct source *source)
 
 static bool inspect_srpm(struct source *source)
 {
+    source->kind = SOURCE_SRPM;
     const char *answer =
         tool_answer(LIST("rpm", "-qp", "--nosignature", "--dbpath", "/dev/null", "--queryformat",
                          "%{NAME}\n[%{FILEFLAGS:fflags} %{FILENAMES}\n]", source->path));
@@ -82,7 +84,8 @@ static bool inspect_srpm(struct source *source)
     source->spec =
         tool_answer(LIST("bash", "-o", "pipefail", "-c",
                          "rpm2archive -n - <\"$0\" | tar -xO \"./$1\"", source->path, spec));
-    return source->spec && (source->digest = file_digest(source->path));
+    source->digest = file_digest(source->path);
+    return source->spec && source->digest;
 }
 
 /* The value of a field of a Debian control file, or "". */
@@ -107,6 +110,7 @@ static const char *control_field(const char *text, const char *field)
 /* A .dsc holds the checksums of its archives. The rules are in the last of them. */
 static bool inspect_dsc(struct source *source)
 {
+    source->kind = SOURCE_DSC;
     const char *text = file_text(source->path), *archive = NULL;
     if (!text)
         return false;
@@ -122,12 +126,16 @@ static bool inspect_dsc(struct source *source)
         text_ends(archive, ".diff.gz")
             ? tool_answer(LIST("gzip", "-dc", archive))
             : tool_answer(LIST("tar", "-xOf", archive, "--wildcards", "*debian/rules"));
-    source->conditionals = rules && has_conditionals(rules);
-    return rules && (source->digest = file_digest(source->path));
+    if (!rules)
+        return false;
+    source->conditionals = has_conditionals(rules);
+    source->digest = file_digest(source->path);
+    return source->digest != NULL;
 }
 
 static bool inspect_tree(struct source *source)
 {
+    source->kind = SOURCE_TREE;
     const char *control = file_text(path_join(source->path, "debian/control")), *rules;
     struct strings files = {0};
     if (!control || !(rules = file_text(path_join(source->path, "debian/rules"))))
@@ -140,13 +148,13 @@ static bool inspect_tree(struct source *source)
 static bool inspect_file(struct source *source)
 {
     if (path_is_folder(source->path))
-        return source->kind = SOURCE_TREE, inspect_tree(source);
+        return inspect_tree(source);
     if (text_ends(source->path, ".dsc"))
-        return source->kind = SOURCE_DSC, inspect_dsc(source);
+        return inspect_dsc(source);
     if (text_ends(source->path, ".spec"))
-        return source->kind = SOURCE_SPEC, inspect_spec(source);
+        return inspect_spec(source);
     if (text_ends(source->path, ".src.rpm"))
-        return source->kind = SOURCE_SRPM, inspect_srpm(source);
+        return inspect_srpm(source);
     return fail("expected a .spec, a .src.rpm, a .dsc or a folder that has debian/");
 }
 
@@ -154,12 +162,17 @@ bool source_inspect(const char *path, struct source *source)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-";
-    if ((source->name = source->digest = text_after(path, "distgit:")))
+    const char *distgit_name = text_after(path, "distgit:");
+    if (distgit_name) {
         source->kind = SOURCE_DISTGIT;
-    else if (!(source->path = path_real(path)))
-        return false;
-    else if (!inspect_file(source))
-        return fail_context("cannot use '%s'", path);
+        source->name = source->digest = distgit_name;
+    } else {
+        source->path = path_real(path);
+        if (!source->path)
+            return false;
+        if (!inspect_file(source))
+            return fail_context("cannot use '%s'", path);
+    }
     if (source->spec)
         source->conditionals = has_conditionals(source->spec);
     if (strchr(".-", source->name[0]) || source->name[strspn(source->name, plain)])

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/path.h"
-#include "distro/subpackage.h"
-#include "distro/tools.h"
+#include "distro/package/subpackage.h"
+#include "distro/package/tools.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
-#include "distro/engine.h"
+#include "distro/backend/backend.h"
 
 #include "base/path.h"
-#include "distro/subpackage.h"
+#include "distro/package/subpackage.h"
 
-const char *const *job_inputs(const char *const *words, const struct product *product)
+const char *const *job_inputs(const char *const *words, const struct package_set *built)
 {
     struct strings inputs = {0};
     strings_extend(&inputs, words);
-    strings_extend(&inputs, product ? product->tokens.at : NULL);
+    strings_extend(&inputs, built ? built->result_ids.at : NULL);
     return inputs.at;
 }
 
@@ -19,11 +19,11 @@ const char *unpacked_profile(const struct job *job)
     return profiles.count ? profiles.at[0] : NULL;
 }
 
-bool lesson_unpack(const struct lesson *lesson)
+bool unpack_profile_package(const struct training_package *package)
 {
-    const struct job *job = &lesson->job;
-    const char *pattern = source_is_rpm(lesson->source) ? "*-" PROFILE_PACKAGE "-*.rpm"
-                                                        : "*-" PROFILE_PACKAGE "_*.deb";
+    const struct job *job = &package->job;
+    const char *pattern = source_is_rpm(package->source) ? "*-" PROFILE_PACKAGE "-*.rpm"
+                                                         : "*-" PROFILE_PACKAGE "_*.deb";
     struct strings packages = {0};
     if (!job_find(job, job->folder, pattern, &packages))
         return false;

@@ -1,22 +1,22 @@
-#include "distro/builder.h"
+#include "distro/package/builder.h"
 
 #include "base/file.h"
 #include "base/path.h"
-#include "distro/subpackage.h"
-#include "distro/tools.h"
+#include "distro/package/subpackage.h"
+#include "distro/package/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const char *build_folder(const struct workspace *workspace, const char *role,
+const char *build_folder(const struct distro_options *options, const char *role,
                          const struct source *source)
 {
-    return text_format("%s/work/%s/%s", workspace->folder, role, source->label);
+    return text_format("%s/work/%s/%s", options->out, role, source->label);
 }
 
-const char *parsed_folder(const struct workspace *workspace)
+const char *parsed_folder(const struct distro_options *options)
 {
-    return path_join(workspace->folder, "work/parsed");
+    return path_join(options->out, "work/parsed");
 }
 
 static void add_options(struct strings *list, const struct strings *options, const char *root)
@@ -41,13 +41,14 @@ static const char *spec_for_profile(const char *spec, const char *profile)
     return text_format("%%global __temper_profiles %s\n%s", path_folder(profile), spec);
 }
 
-static bool lay_out_rpm(const struct job *job, const struct source *source, const char *tree,
-                        const char *spec)
+static bool place_rpm_sources(const struct job *job, const struct source *source, const char *tree,
+                              const char *spec)
 {
     const char *sources = path_join(tree, "SOURCES");
-    return (source->kind == SOURCE_SPEC ? job_link(job, path_folder(source->path), sources)
-                                        : job_unpack(job, LIST(source->path), sources)) &&
-           job_write(job, spec_path(tree, source), spec);
+    bool has_sources = source->kind == SOURCE_SPEC
+                           ? job_link(job, path_folder(source->path), sources)
+                           : job_unpack(job, LIST(source->path), sources);
+    return has_sources && job_write(job, spec_path(tree, source), spec);
 }
 
 /* Each folder is named, in case the user's own macros move it out of _topdir. */
@@ -66,7 +67,7 @@ static void add_rpm_folders(struct strings *command, const struct job *job, cons
 }
 
 static void add_rpm_options(struct strings *command, const struct job *job,
-                            const struct build *build, const char *tree)
+                            const struct package_build *build, const char *tree)
 {
     add_rpm_folders(command, job, tree);
     if (build->conditional)
@@ -92,12 +93,12 @@ static const char *value_in(const struct strings *env, const char *name)
     return value;
 }
 
-static const char *tools_folder(const struct build *build)
+static const char *tools_folder(const struct package_build *build)
 {
     return path_join(build->folder, "tools");
 }
 
-static void add_debian_variables(struct strings *env, const struct build *build)
+static void add_debian_variables(struct strings *env, const struct package_build *build)
 {
     /* Each would fail a package once all is compiled: lists of symbols are written for gcc's
      * inlining, and dwz cannot read clang's DWARF 5. */
@@ -115,7 +116,7 @@ static void add_debian_variables(struct strings *env, const struct build *build)
         strings_add(env, text_format("DEB_BUILD_OPTIONS=%s", strings_join(&options, " ")));
 }
 
-static struct strings environment(const struct build *build)
+static struct strings environment(const struct package_build *build)
 {
     struct strings env = {0};
     strings_add(&env, "LLVM_PROFILE_FILE=/dev/null");
@@ -129,7 +130,7 @@ static struct strings environment(const struct build *build)
 }
 
 /* Unpacks and patches the source. */
-static bool prepare(const struct job *job, const struct build *build, const char *tree)
+static bool prepare(const struct job *job, const struct package_build *build, const char *tree)
 {
     const struct source *source = build->source;
     if (!job_renew(job, tree))
@@ -138,9 +139,9 @@ static bool prepare(const struct job *job, const struct build *build, const char
         return job_run(job, LIST("dpkg-source", "-x", source->path, "source"), tree, NULL);
     if (source->kind == SOURCE_TREE)
         return job_run(job, LIST("cp", "-a", "--reflink=auto", source->path, "source"), tree, NULL);
-    if (!lay_out_rpm(job, source, tree,
-                     build->profile ? spec_for_profile(source->spec, build->profile)
-                                    : source->spec))
+    if (!place_rpm_sources(job, source, tree,
+                           build->profile ? spec_for_profile(source->spec, build->profile)
+                                          : source->spec))
         return false;
     if (!build->resumable)
         return true;
@@ -150,7 +151,7 @@ static bool prepare(const struct job *job, const struct build *build, const char
     return job_run(job, command.at, build->folder, environment(build).at);
 }
 
-static void add_tool(struct strings *command, const struct build *build, const char *plain,
+static void add_tool(struct strings *command, const struct package_build *build, const char *plain,
                      const char *through_temper)
 {
     strings_extend(command, build->with_profile_package
@@ -158,12 +159,12 @@ static void add_tool(struct strings *command, const struct build *build, const c
                                 : LIST(plain));
 }
 
-static bool keeps_tree(const struct build *build)
+static bool keeps_tree(const struct package_build *build)
 {
     return build->keep_tree || build->hands_tree_on;
 }
 
-static bool run_rpmbuild(const struct job *job, const struct build *build, const char *tree)
+static bool run_rpmbuild(const struct job *job, const struct package_build *build, const char *tree)
 {
     struct strings command = {0};
     strings_extend(&command, build->wrapper);
@@ -171,10 +172,10 @@ static bool run_rpmbuild(const struct job *job, const struct build *build, const
     strings_extend(&command, LIST("-bb", build->resumable ? "--noprep" : NULL));
     strings_extend(&command, LIST(keeps_tree(build) ? "--noclean" : NULL));
     add_rpm_options(&command, job, build, tree);
-    return job_run_build(job, command.at, build->folder, environment(build).at, build->chore);
+    return job_run_build(job, command.at, build->folder, environment(build).at, build->task);
 }
 
-static bool run_dpkg(const struct job *job, const struct build *build, const char *tree,
+static bool run_dpkg(const struct job *job, const struct package_build *build, const char *tree,
                      bool resumed)
 {
     struct strings command = {0};
@@ -187,60 +188,101 @@ static bool run_dpkg(const struct job *job, const struct build *build, const cha
     strings_extend(&command, LIST("-us", "-uc", "-d", typed ? NULL : "-b"));
     strings_extend(&command, LIST(resumed ? "-nc" : NULL));
     add_options(&command, &build->source->arguments, build->root);
-    return job_remove(job, tools_folder(build)) &&
-           job_link(job, "/bin/true", path_join(tools_folder(build), "dwz")) &&
-           job_run_build(job, command.at, build->folder, environment(build).at, build->chore) &&
-           job_run(job,
-                   LIST("find", tree, "-maxdepth", "1", "-name", "*.deb", "-exec", "mv", "-t",
-                        job->folder, "{}", "+"),
-                   NULL, NULL);
+    if (!job_remove(job, tools_folder(build)) ||
+        !job_link(job, "/bin/true", path_join(tools_folder(build), "dwz")))
+        return false;
+    if (!job_run_build(job, command.at, build->folder, environment(build).at, build->task))
+        return false;
+    const char *const *move_packages = LIST("find", tree, "-maxdepth", "1", "-name", "*.deb",
+                                            "-exec", "mv", "-t", job->folder, "{}", "+");
+    return job_run(job, move_packages, NULL, NULL);
 }
 
-static bool run_tool(const struct job *job, const struct build *build, const char *tree,
+static bool run_tool(const struct job *job, const struct package_build *build, const char *tree,
                      bool resumed)
 {
     return source_is_rpm(build->source) ? run_rpmbuild(job, build, tree)
                                         : run_dpkg(job, build, tree, resumed);
 }
 
-static bool relink(const struct job *job, const struct build *build, const char *tree)
+static bool has_no_instrumented_file(const struct job *job, const struct package_build *build,
+                                     const char *tree)
 {
     const char *unpacked = path_join(tree, "unpacked");
     struct strings packages = {0};
-    return job_remove(job, path_join(tree, "source/debian/debhelper-build-stamp")) &&
-           run_tool(job, build, tree, true) && built_packages(job, build->source, &packages) &&
-           job_unpack(job, packages.at, unpacked) &&
-           job_run(
-               job,
-               LIST("sh", "-c", "! grep -rlF -- \"$0\" \"$1\"", build->instrumented_text, unpacked),
-               NULL, NULL);
+    if (!built_packages(job, build->source, &packages) || !job_unpack(job, packages.at, unpacked))
+        return false;
+    const char *const *search =
+        LIST("sh", "-c", "! grep -rlF -- \"$0\" \"$1\"", build->instrumented_text, unpacked);
+    return job_run(job, search, NULL, NULL);
 }
 
-/* The file `mark` says whose the tree is: an unfinished job's, or handed on. */
-bool build_package(const struct job *job, const struct build *build)
+static bool relink(const struct job *job, const struct package_build *build, const char *tree)
 {
-    const char *tree = path_join(build->folder, "tree"),
-               *mark = path_join(build->folder, "prepared"), *found = file_text(mark);
-    const char *own = text_format("%s %s\n", job->stage, job->key),
-               *handed_on = text_format("finished %s\n", source_identity(build->source));
-    bool resumes = build->resumable && found && text_equal(found, own);
-    bool relinks = !resumes && build->instrumented_text &&
-                   (job->workspace->dry || (found && text_equal(found, handed_on)));
-    if (!job->workspace->dry && (resumes || relinks))
-        note("%s: going on with the %s build of %s", job->stage,
-             resumes ? "unfinished" : "previous", job->label);
-    bool built = resumes ? run_tool(job, build, tree, true) : relinks && relink(job, build, tree);
-    if (!built && (resumes || relinks)) {
-        if (!job_is_to_blame(job))
-            return false;
-        note("%s: that failed, so %s is built from the start", job->stage, job->label);
-    }
-    if (!built &&
-        !(job_remove(job, mark) && prepare(job, build, tree) &&
-          (!build->resumable || job_write(job, mark, own)) && run_tool(job, build, tree, false)))
+    if (!job_remove(job, path_join(tree, "source/debian/debhelper-build-stamp")))
         return false;
-    return (build->hands_tree_on ? job_write(job, mark, handed_on) : job_remove(job, mark)) &&
-           (keeps_tree(build) || job_remove(job, tree));
+    return run_tool(job, build, tree, true) && has_no_instrumented_file(job, build, tree);
+}
+
+/* The mark is a file that says whose the tree is: an unfinished job's, or handed on. */
+static const char *mark_path(const struct package_build *build)
+{
+    return path_join(build->folder, "prepared");
+}
+
+static const char *unfinished_mark(const struct job *job)
+{
+    return text_format("%s %s\n", job->phase, job->key);
+}
+
+static const char *handed_on_mark(const struct package_build *build)
+{
+    return text_format("finished %s\n", source_identity(build->source));
+}
+
+static bool is_marked(const struct package_build *build, const char *mark)
+{
+    const char *found = file_text(mark_path(build));
+    return found && text_equal(found, mark);
+}
+
+static bool build_afresh(const struct job *job, const struct package_build *build, const char *tree)
+{
+    if (!job_remove(job, mark_path(build)) || !prepare(job, build, tree))
+        return false;
+    if (build->resumable && !job_write(job, mark_path(build), unfinished_mark(job)))
+        return false;
+    return run_tool(job, build, tree, false);
+}
+
+/* Goes on in the tree of an earlier build if it can. */
+static bool build_in_tree(const struct job *job, const struct package_build *build,
+                          const char *tree)
+{
+    bool dry = job->options->dry;
+    bool resumes = build->resumable && is_marked(build, unfinished_mark(job));
+    bool relinks = build->instrumented_text && (dry || is_marked(build, handed_on_mark(build)));
+    if (!resumes && !relinks)
+        return build_afresh(job, build, tree);
+    if (!dry)
+        note("%s: going on with the %s build of %s", job->phase,
+             resumes ? "unfinished" : "previous", job->label);
+    if (resumes ? run_tool(job, build, tree, true) : relink(job, build, tree))
+        return true;
+    if (!job_is_to_blame(job))
+        return false;
+    note("%s: that failed, so %s is built from the start", job->phase, job->label);
+    return build_afresh(job, build, tree);
+}
+
+bool build_package(const struct job *job, const struct package_build *build)
+{
+    const char *tree = path_join(build->folder, "tree");
+    if (!build_in_tree(job, build, tree))
+        return false;
+    if (build->hands_tree_on)
+        return job_write(job, mark_path(build), handed_on_mark(build));
+    return job_remove(job, mark_path(build)) && (build->keep_tree || job_remove(job, tree));
 }
 
 bool built_packages(const struct job *job, const struct source *source, struct strings *packages)
@@ -254,8 +296,10 @@ bool built_packages(const struct job *job, const struct source *source, struct s
     for (size_t i = 0; i < all.count; i++)
         if (!text_matches(path_name(all.at[i]), unwanted))
             strings_add(packages, all.at[i]);
-    return packages->count > before || fail("there is no binary package in '%s'", job->folder) ||
-           fail_hint("remove that folder to build it again");
+    if (packages->count > before)
+        return true;
+    fail("there is no binary package in '%s'", job->folder);
+    return fail_hint("remove that folder to build it again");
 }
 
 const char *build_source_rpm(const struct job *job, const struct source *source, const char *spec)
@@ -267,9 +311,11 @@ const char *build_source_rpm(const struct job *job, const struct source *source,
     strings_extend(&command, LIST("rpmbuild", "-bs"));
     add_rpm_folders(&command, job, tree);
     strings_add(&command, spec_path(tree, source));
-    if (!job_renew(job, tree) || !lay_out_rpm(job, source, tree, spec) ||
-        !job_run(job, command.at, NULL, NULL) || !job_remove(job, tree) ||
-        !job_find(job, job->folder, "*.src.rpm", &made))
+    if (!job_renew(job, tree) || !place_rpm_sources(job, source, tree, spec))
+        return NULL;
+    if (!job_run(job, command.at, NULL, NULL) || !job_remove(job, tree))
+        return NULL;
+    if (!job_find(job, job->folder, "*.src.rpm", &made))
         return NULL;
     if (!made.count)
         fail("rpmbuild made no source package; see '%s'", job->log);

@@ -1,4 +1,4 @@
-#include "distro/tools.h"
+#include "distro/package/tools.h"
 
 #include "base/folder.h"
 #include "base/process.h"

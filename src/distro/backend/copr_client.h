@@ -2,7 +2,7 @@
  * job's log. */
 #pragma once
 
-#include "distro/engine.h"
+#include "distro/backend/backend.h"
 
 enum copr_answer {
     COPR_YES,

@@ -1,7 +1,7 @@
-#include "distro/merge_package.h"
+#include "distro/backend/merge_package.h"
 
 #include "base/path.h"
-#include "distro/subpackage.h"
+#include "distro/package/subpackage.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -15,30 +15,30 @@ const char *merge_input_path(const char *folder, const char *label)
 }
 
 /* A script that merges the profiles below $inputs into the folder $target. */
-static const char *merge_script(const struct training *training, bool with_earlier)
+static const char *merge_script(const struct package_training *training, bool with_earlier)
 {
     struct buffer script = {0};
     buffer_add_text(&script, "mkdir -p \"$target\"\n"
                              "temper merge --output \"$target/" MERGED_PROFILE "\"");
     if (with_earlier)
         buffer_printf(&script, " \\\n    \"%s\"", merge_input_path("$inputs", EARLIER_LABEL));
-    for (const struct lesson *lesson = training->lessons;
-         lesson < training->lessons + training->count; lesson++)
-        if (lesson->profile)
+    for (const struct training_package *package = training->packages;
+         package < training->packages + training->count; package++)
+        if (package->profile)
             buffer_printf(&script, " \\\n    --weighted-input=\"%" PRIu64 ",%s\"",
-                          lesson->source->weight,
-                          merge_input_path("$inputs", lesson->source->label));
+                          package->source->weight,
+                          merge_input_path("$inputs", package->source->label));
     return buffer_finish(&script);
 }
 
-static const char *requirements(const struct training *training, const char *separator)
+static const char *requirements(const struct package_training *training, const char *separator)
 {
     struct strings names = {0};
     strings_add(&names, "temper");
     for (size_t i = 0; i < training->count; i++)
-        if (training->lessons[i].profile)
+        if (training->packages[i].profile)
             strings_add(&names,
-                        text_format("%s-" PROFILE_PACKAGE, training->lessons[i].source->name));
+                        text_format("%s-" PROFILE_PACKAGE, training->packages[i].source->name));
     return strings_join(&names, separator);
 }
 
@@ -50,8 +50,8 @@ static const char *version_now(void)
     return text_copy(text, strftime(text, sizeof text, "%Y%m%d.%H%M%S", gmtime(&now)));
 }
 
-static bool write_spec(const struct job *job, const struct training *training, const char *script,
-                       struct source *source)
+static bool write_spec(const struct job *job, const struct package_training *training,
+                       const char *script, struct source *source)
 {
     source->kind = SOURCE_SPEC;
     source->path = path_join(job->folder, "source/" PROFILE_PACKAGE ".spec");
@@ -69,8 +69,8 @@ static bool write_spec(const struct job *job, const struct training *training, c
     return job_write(job, source->path, source->spec);
 }
 
-static bool write_debian(const struct job *job, const struct training *training, const char *script,
-                         struct source *source)
+static bool write_debian(const struct job *job, const struct package_training *training,
+                         const char *script, struct source *source)
 {
     static const char maintainer[] = "temper <root@localhost>";
     static const char rules[] = "#!/usr/bin/make -f\n"
@@ -105,8 +105,8 @@ static bool write_debian(const struct job *job, const struct training *training,
     return job_run(job, LIST("chmod", "+x", "debian/rules"), source->path, NULL);
 }
 
-bool merge_package_write(const struct job *job, const struct training *training, bool with_earlier,
-                         bool rpm, struct source *source)
+bool merge_package_write(const struct job *job, const struct package_training *training,
+                         bool with_earlier, bool rpm, struct source *source)
 {
     *source = (struct source){.name = PROFILE_PACKAGE, .label = PROFILE_PACKAGE, .digest = ""};
     return (rpm ? write_spec : write_debian)(job, training, merge_script(training, with_earlier),

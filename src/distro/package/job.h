@@ -1,5 +1,5 @@
-/* A run is a chain of jobs, such as one package's build in one stage. Each has a folder,
- * OUT/STAGE/LABEL, whose file `state` is the record (see engine/record.h) of how far it has come. A
+/* A run is a chain of jobs, such as one package's build in one phase. Each has a folder,
+ * OUT/PHASE/LABEL, whose file `state` is the record (see engine/record.h) of how far it has come. A
  * later run takes up a job with the same inputs, and starts any other afresh.
  *
  * A job changes files and runs commands only through these functions. In a dry run they change
@@ -9,26 +9,26 @@
 #include "base/process.h"
 #include "base/text.h"
 
-struct workspace {
-    const char *folder; /* absolute */
+struct distro_options {
+    const char *out; /* the output folder, absolute */
     bool dry;
     bool retry; /* take up failed jobs again */
 };
 
 /* Lives until exit. */
 struct job {
-    const struct workspace *workspace;
-    const char *stage, *label;
+    const struct distro_options *options;
+    const char *phase, *label;
     const char *folder, *log, *key;
 
     /* The state; each is NULL until it is known. */
-    const char *build;   /* its id at the build service */
-    const char *failure; /* why it failed for good */
-    const char *token;   /* names this one result: an input of the jobs that use it */
+    const char *build;     /* its id at the build service */
+    const char *failure;   /* why it failed for good */
+    const char *result_id; /* names this one result: an input of the jobs that use it */
 };
 
 /* `inputs` is NULL-ended. */
-bool job_open(struct job *job, const struct workspace *workspace, const char *stage,
+bool job_open(struct job *job, const struct distro_options *options, const char *phase,
               const char *label, const char *const *inputs);
 bool job_is_over(const struct job *job);
 /* Says that the job is under way, and empties its folder. */
@@ -46,15 +46,15 @@ bool job_run(const struct job *job, const char *const *command, const char *fold
              const char *const *env);
 
 /* What temper does now and then while a build runs. A failure ends the build. */
-struct chore {
+struct periodic_task {
     bool (*run)(const void *context);
     const void *context;
 };
 
-/* As job_run(), for a build: all its processes end even if temper is killed. `chore` may be NULL.
+/* As job_run(), for a build: all its processes end even if temper is killed. `task` may be NULL.
  */
 bool job_run_build(const struct job *job, const char *const *command, const char *folder,
-                   const char *const *env, const struct chore *chore);
+                   const char *const *env, const struct periodic_task *task);
 /* Prints the command, in a dry run. */
 void job_show(const struct job *job, const char *const *command, const char *folder,
               const char *const *env);

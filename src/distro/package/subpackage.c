@@ -1,4 +1,4 @@
-#include "distro/subpackage.h"
+#include "distro/package/subpackage.h"
 
 #include "base/folder.h"
 #include "base/path.h"

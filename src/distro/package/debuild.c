@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "collect/collect.h"
-#include "distro/subpackage.h"
-#include "distro/tools.h"
+#include "distro/package/subpackage.h"
+#include "distro/package/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,9 +43,10 @@ bool debuild_run(const char *const *arguments, int *status)
     const char *tree = path_real(".");
     if (!tree)
         return false;
-    if (!path_is_folder("debian"))
-        return fail("there is no 'debian' folder in '%s'", tree) ||
-               fail_hint("run this in the root of an unpacked source package");
+    if (!path_is_folder("debian")) {
+        fail("there is no 'debian' folder in '%s'", tree);
+        return fail_hint("run this in the root of an unpacked source package");
+    }
     /* dpkg-buildpackage does this only when the rules file is one word. */
     if (path_exists("debian/rules") && access("debian/rules", X_OK) != 0)
         chmod("debian/rules", 0755);
@@ -98,6 +99,18 @@ static const char *changelog_field(const char *name)
     return tool_answer(LIST("dpkg-parsechangelog", "-S", name));
 }
 
+/* Packs the files below `root` as `file`, beside the build's other packages. */
+static bool add_to_upload(const char *root, const char *control, const char *file)
+{
+    struct process pack = {
+        .argv = LIST("dpkg-deb", "--root-owner-group", "-b", root, path_join("..", file))};
+    struct process list = {.argv = LIST("dpkg-distaddfile", file, "devel", "optional")};
+    if (!folder_make(path_join(root, "DEBIAN")) ||
+        !file_write_text(path_join(root, "DEBIAN/control"), control))
+        return false;
+    return process_run(&pack) && process_run(&list);
+}
+
 bool debuild_pack(void)
 {
     const char *state, *architecture, *triple, *source, *version, *maintainer;
@@ -120,15 +133,9 @@ bool debuild_pack(void)
                     "Description: LLVM profile from building %s\n"
                     " The profile of the instrumented toolchain that built this source package.\n",
                     source, source, version, architecture, maintainer, source);
+    const char *profile =
+        text_format("usr/lib/%s/" PROFILE_PACKAGE "/%s/%s.llvm.profdata", triple, source, source);
     bool placed;
-    return subpackage_place(path_join(state, "profiles"), root,
-                            text_format("usr/lib/%s/" PROFILE_PACKAGE "/%s/%s.llvm.profdata",
-                                        triple, source, source),
-                            &placed) &&
-           folder_make(path_join(root, "DEBIAN")) &&
-           file_write_text(path_join(root, "DEBIAN/control"), control) &&
-           process_run(&(struct process){.argv = LIST("dpkg-deb", "--root-owner-group", "-b", root,
-                                                      path_join("..", file))}) &&
-           process_run(
-               &(struct process){.argv = LIST("dpkg-distaddfile", file, "devel", "optional")});
+    return subpackage_place(path_join(state, "profiles"), root, profile, &placed) &&
+           add_to_upload(root, control, file);
 }
