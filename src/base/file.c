@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -306,4 +307,15 @@ int file_lock(const char *path)
         close(fd);
     errno = cause;
     return -1;
+}
+
+const char *file_in_memory(const void *bytes, size_t size)
+{
+    int fd = memfd_create("temper", 0);
+    if (fd >= 0 && write_all(fd, bytes, size))
+        return text_format("/proc/self/fd/%d", fd);
+    fail("cannot make a file in memory: %m");
+    if (fd >= 0)
+        close(fd);
+    return NULL;
 }

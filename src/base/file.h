@@ -46,6 +46,9 @@ void output_discard(struct output *output);
 bool file_write(const char *path, const void *bytes, size_t size, enum durability durability);
 bool file_write_text(const char *path, const char *text);
 bool file_copy(const char *from, const char *to);
+/* A path by which this process and its children can read the bytes, until they end; NULL on
+ * failure. */
+const char *file_in_memory(const void *bytes, size_t size);
 /* Appends with one write, so that several processes can share the file. */
 bool file_append(const char *path, const void *bytes, size_t size);
 

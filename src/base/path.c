@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,33 @@ const char *path_inside(const char *path, const char *folder)
     if (!rest || !*rest || text_ends(folder, "/"))
         return rest;
     return *rest == '/' ? rest + 1 : NULL;
+}
+
+static bool continues_name(char c)
+{
+    return isalnum((unsigned char)c) || (c & 0x80) || (c && strchr("._-+~", c));
+}
+
+static bool starts_path(const char *text, const char *at)
+{
+    if (at > text && strchr(")}@*", at[-1])) /* the end of a variable, or a pattern */
+        return false;
+    const char *word = at;
+    while (word > text && (continues_name(word[-1]) || word[-1] == '/'))
+        word--;
+    size_t length = (size_t)(at - word);
+    if (strspn(word, "/") >= length)
+        return true;
+    return text_matches(text_copy(word, length),
+                        LIST("-[A-Z]", "-o", "-isystem", "-iquote", "-idirafter", "-include"));
+}
+
+const char *path_find_in_text(const char *text, const char *from, const char *folder)
+{
+    for (const char *at = from; (at = strstr(at, folder)); at++)
+        if (!continues_name(at[strlen(folder)]) && starts_path(text, at))
+            return at;
+    return NULL;
 }
 
 bool path_exists(const char *path)

@@ -15,6 +15,10 @@ const char *path_absolute(const char *path);
 const char *path_real(const char *path);
 /* What follows `folder` and its slash in `path` ("" for the folder itself), or NULL if outside. */
 const char *path_inside(const char *path, const char *folder);
+/* The first place in a command or a makefile, at `from` or after, where a path starts with the
+ * absolute `folder`; NULL if there is none. "-I/src/lib" names "/src", but "../src", "/usr/src",
+ * "$(top)/src" and "/src2" do not. */
+const char *path_find_in_text(const char *text, const char *from, const char *folder);
 bool path_exists(const char *path);
 bool path_is_file(const char *path); /* a regular one */
 bool path_is_folder(const char *path);

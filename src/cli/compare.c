@@ -138,7 +138,7 @@ const struct command compare_command = {
     .options =
         (const struct option[]){
             {"fail-below", "RATIO", "exit with 1 if a speed-up is below this", NULL},
-            {"export-json", "FILE", "write the results in hyperfine's layout", NULL},
+            {"export-json", "FILE", "write the results in hyperfine's format", NULL},
             /* In the order of enum metric. */
             {"metric", "exec|cpu|compile|link|size|text", "compare only this", NULL},
             {"min-time", "TIME", "leave out shorter times (test-suite default: 10ms)", NULL},

@@ -12,7 +12,7 @@ struct timing {
     const char *failure; /* or NULL */
     uint64_t commands;
     series baseline, optimized; /* seconds for all commands, round by round */
-    const char *file;           /* the same, in hyperfine's layout */
+    const char *file;           /* the same, in hyperfine's format */
 };
 
 /* `toolchains` has the result ids of both. A package that cannot be timed does not fail this. */

@@ -36,13 +36,13 @@ bool built_rescue(const struct built *built)
             list_files(built, &journal));
 }
 
-/* Finishes the key with the materials. BOLT's layouts concern only links. */
-static const char *hash_with(struct work_key *key, const char *materials, bool with_layouts)
+/* Finishes the key with the materials. BOLT's profiles concern only links. */
+static const char *hash_with(struct work_key *key, const char *materials, bool with_bolt)
 {
     struct strings names = folder_names(materials);
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++)
-        if (with_layouts || !text_equal(names.at[i], "bolt"))
+        if (with_bolt || !text_equal(names.at[i], "bolt"))
             ok = work_key_add_content(key, names.at[i], path_join(materials, names.at[i]));
     const char *hash = work_key_finish(key);
     return ok ? hash : NULL;

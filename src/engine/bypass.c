@@ -3,6 +3,7 @@
 #include "base/elf.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "toolchain/cmdline.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -20,7 +21,7 @@ static bool is_compiled_from_c(const char *path)
     for (int i = 0; section && gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
         const char *name = elf_strptr(file.elf, table.sh_link, symbol.st_name);
         if (name && GELF_ST_TYPE(symbol.st_info) == STT_FILE)
-            sources += text_matches(name, LIST("*.[cC]", "*.cc", "*.cpp", "*.cxx", "*.c++"));
+            sources += cmdline_parse(LIST(name)).sources.count;
     }
     elf_file_close(&file);
     return sources == 1; /* With more, it is a partial link. */

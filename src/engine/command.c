@@ -44,12 +44,12 @@ bool engine_command(struct engine *engine, const struct build *build, enum comma
     bool redirected = kind == COMMAND_COMPILES && build->recipe.count;
     struct strings env = redirected ? intercept_environment(workspace->bin) : (struct strings){0};
     /* The tree is a mount point, where git would stop looking for its data. */
-    if (workspace->project.in_checkout && !workspace->obstacle)
+    if (workspace->project.in_checkout && !workspace_uses_copies(workspace))
         strings_add(&env, "GIT_DISCOVERY_ACROSS_FILESYSTEM=1");
     if (kind == COMMAND_COMPILES)
         keep_sccache_private(&env);
     process->env = env.at;
-    if (kind == COMMAND_COMPILES && workspace->obstacle && !engine->guard)
+    if (kind == COMMAND_COMPILES && workspace_uses_copies(workspace) && !engine->guard)
         engine->guard = phase_trace_begin(engine);
     struct trace *trace = engine->trace              ? engine->trace
                           : kind == COMMAND_COMPILES ? engine->guard
@@ -75,7 +75,9 @@ struct failure engine_command_failure(const struct engine *engine, const struct 
 struct trace *phase_trace_begin(const struct engine *engine)
 {
     const struct workspace *workspace = &engine->workspace;
-    return workspace->traces ? trace_begin(workspace->obstacle ? &workspace->fence : NULL) : NULL;
+    return workspace->traces
+               ? trace_begin(workspace_uses_copies(workspace) ? &workspace->fence : NULL)
+               : NULL;
 }
 
 bool phase_trace_end(const struct engine *engine, struct trace *trace, const char *role,
@@ -89,7 +91,7 @@ bool phase_trace_end(const struct engine *engine, struct trace *trace, const cha
                             seen->refused);
 }
 
-/* With its links resolved, as far as it exists. */
+/* With its links resolved, if it exists. */
 static const char *resolved(const char *path)
 {
     const char *real = path_real(path);

@@ -70,7 +70,7 @@ bool engine_sees_threads(const struct engine *engine)
 
 bool engine_runs_side_by_side(const struct engine *engine)
 {
-    return !engine->workspace.obstacle;
+    return !workspace_uses_copies(&engine->workspace);
 }
 
 bool engine_enter(struct engine *engine, const struct build *build)
@@ -105,7 +105,7 @@ const char *engine_stored_path(const struct engine *engine, const struct build *
 {
     const struct workspace *workspace = &engine->workspace;
     const char *stored = slot_stored_path(workspace, build->slot, path);
-    if (!stored || workspace->obstacle || path_exists(stored))
+    if (!stored || workspace_uses_copies(workspace) || path_exists(stored))
         return stored ? stored : path;
     const char *name = path_inside(path, workspace->paths.tree);
     return name ? path_join(workspace->paths.project, name) : path;

@@ -39,7 +39,7 @@ struct failure failure_classify(enum failure_kind kind, const char *log, const c
 {
     if (process_interrupted()) {
         fail("interrupted");
-        fail_hint("the same command goes on from the last finished stage");
+        fail_hint("the same command goes on from the last finished build or training");
         return (struct failure){FAILURE_INTERRUPTED, "interrupted", NULL, 0};
     }
     struct failure failure = {kind, text_format("%s", failure_text()), log, 0};

@@ -19,7 +19,7 @@
 
 static const double STALE_PERCENT = 80;
 
-struct job {
+struct in_place {
     const struct in_place_options *options;
     const char *state, *bin;
     struct recipe recipe;
@@ -28,31 +28,31 @@ struct job {
     struct built built;
 };
 
-static bool import_recipe(const struct job *job)
+static bool import_recipe(const struct in_place *run)
 {
-    const char *folder = job->options->recipe, *profile = job->context.profile;
-    if (!materials_import(&job->context, folder))
+    const char *folder = run->options->recipe, *profile = run->context.profile;
+    if (!materials_import(&run->context, folder))
         return false;
-    return !recipe_step_of(&job->recipe, ROLE_PROFILE) || path_exists(profile) ||
+    return !recipe_step_of(&run->recipe, ROLE_PROFILE) || path_exists(profile) ||
            fail("cannot read '%s': the recipe has no such file for %s",
-                path_join(folder, path_name(profile)), job->recipe.compiler.name);
+                path_join(folder, path_name(profile)), run->recipe.compiler.name);
 }
 
-static bool gathers_in_folder(const struct job *job)
+static bool gathers_in_folder(const struct in_place *run)
 {
-    const struct step *training = job->context.training;
+    const struct step *training = run->context.training;
     return training &&
            (training->training == TRAINING_FILES ||
-            (training->training == TRAINING_COUNTERS && job->recipe.compiler.kind == COMPILER_GCC));
+            (training->training == TRAINING_COUNTERS && run->recipe.compiler.kind == COMPILER_GCC));
 }
 
 /* Counts of the same stage go on growing. Those of another would not fit, and are moved aside. */
-static bool keep_gathered(const struct job *job)
+static bool keep_gathered(const struct in_place *run)
 {
-    const char *folder = job->context.gathered, *path = path_join(job->state, "gathered-for");
+    const char *folder = run->context.gathered, *path = path_join(run->state, "gathered-for");
     struct work_key key = {0};
-    work_key_add(&key, "recipe", LIST(recipe_name(&job->recipe)));
-    bool ok = work_key_add_content(&key, "materials", job->context.materials);
+    work_key_add(&key, "recipe", LIST(recipe_name(&run->recipe)));
+    bool ok = work_key_add_content(&key, "materials", run->context.materials);
     struct work_record record = {.key = work_key_finish(&key)};
     if (ok && folder_names(folder).count && !record_find(path, record.key, &record)) {
         const char *aside = folder;
@@ -64,58 +64,58 @@ static bool keep_gathered(const struct job *job)
     return ok && gathered_prepare(folder) && record_write(&record, path);
 }
 
-static bool gather_materials(struct job *job, const char *learned)
+static bool gather_materials(struct in_place *run, const char *learned)
 {
-    if (job->options->recipe)
-        return import_recipe(job);
+    if (run->options->recipe)
+        return import_recipe(run);
     struct phase phase;
-    if (!stages_advance(job->options, &job->recipe, &job->context, learned, &phase))
+    if (!stages_advance(run->options, &run->recipe, &run->context, learned, &phase))
         return false;
-    job->recipe = phase.recipe;
-    job->context.training = phase.step;
-    return !gathers_in_folder(job) || keep_gathered(job);
+    run->recipe = phase.recipe;
+    run->context.training = phase.step;
+    return !gathers_in_folder(run) || keep_gathered(run);
 }
 
-static bool set_up_stage(struct job *job)
+static bool set_up_stage(struct in_place *run)
 {
-    const char *learned = job->options->learned ? job->options->learned : job->state;
-    struct recipe whole = job->recipe;
-    struct step_context *context = &job->context;
+    const char *learned = run->options->learned ? run->options->learned : run->state;
+    struct recipe whole = run->recipe;
+    struct step_context *context = &run->context;
     *context =
-        recipe_context(&job->recipe, path_folder(job->state), path_join(job->bin, "materials"));
-    context->threads = !job->options->plain_counters;
-    context->scratch = path_join(job->bin, "scratch");
+        recipe_context(&run->recipe, path_folder(run->state), path_join(run->bin, "materials"));
+    context->threads = !run->options->plain_counters;
+    context->scratch = path_join(run->bin, "scratch");
     context->survey = path_join(learned, "survey");
-    context->gathered = path_join(job->state, "gathered");
-    if (!built_rescue(&job->built) || !folder_renew(job->bin) || !folder_make(context->materials) ||
+    context->gathered = path_join(run->state, "gathered");
+    if (!built_rescue(&run->built) || !folder_renew(run->bin) || !folder_make(context->materials) ||
         !folder_make(context->scratch))
         return false;
-    if (!gather_materials(job, learned) || !recipe_stage(&job->recipe, context, &job->stage))
+    if (!gather_materials(run, learned) || !recipe_stage(&run->recipe, context, &run->stage))
         return false;
     if (context->training && context->training->role == ROLE_PROFILE) {
         if (!folder_renew(context->survey))
             return false;
-        recipe_survey(&whole, context, &job->stage);
+        recipe_survey(&whole, context, &run->stage);
     }
-    job->stage.parsed = job->options->parsed;
-    job->built.objects = built_objects_hash(&job->stage, context);
-    if (!context->training && recipe_step_of(&job->recipe, ROLE_PROFILE))
-        match_prepare(&job->recipe, &job->stage);
-    return job->built.objects && intercept_install(job->bin, &job->stage);
+    run->stage.parsed = run->options->parsed;
+    run->built.objects = built_objects_hash(&run->stage, context);
+    if (!context->training && recipe_step_of(&run->recipe, ROLE_PROFILE))
+        match_prepare(&run->recipe, &run->stage);
+    return run->built.objects && intercept_install(run->bin, &run->stage);
 }
 
-static bool report_match(const struct job *job, const struct journal *journal)
+static bool report_match(const struct in_place *run, const struct journal *journal)
 {
     struct match match;
-    if (!match_measure(&job->recipe, &job->context, journal, &match))
+    if (!match_measure(&run->recipe, &run->context, journal, &match))
         return false;
     double percent = (double)(long)(match.share * 1000) / 10; /* Down: 100% means all. */
-    bool too_little = match.share * 100 < job->options->min_match;
+    bool too_little = match.share * 100 < run->options->min_match;
     if (match.drifted.count && (too_little || percent < STALE_PERCENT))
         note("changed or gone since the training: %s", strings_join(&match.drifted, ", "));
     if (too_little) {
         fail("only %.1f%% of the profile's counts match the code, and --min-match is %g", percent,
-             job->options->min_match);
+             run->options->min_match);
         return fail_hint("train again");
     }
     note("%.1f%% of the profile's counts match the code", percent);
@@ -124,32 +124,32 @@ static bool report_match(const struct job *job, const struct journal *journal)
     return true;
 }
 
-static bool summarise(const struct job *job, const struct journal *journal)
+static bool summarise(const struct in_place *run, const struct journal *journal)
 {
     note("compiled %" PRIu64 " source%s with %s%s", journal->compiled,
-         journal->compiled == 1 ? "" : "s", recipe_name(&job->recipe),
-         job->context.training ? ", for training" : "");
+         journal->compiled == 1 ? "" : "s", recipe_name(&run->recipe),
+         run->context.training ? ", for training" : "");
     for (size_t i = 0; i < journal->fallbacks.count; i++)
         warn("%" PRIu64 " command%s fell back: %s", journal->fallbacks.at[i].count,
              journal->fallbacks.at[i].count == 1 ? "" : "s", journal->fallbacks.at[i].reason);
-    const struct step *training = job->context.training;
-    if (gathers_in_folder(job) && training->role == ROLE_PROFILE)
+    const struct step *training = run->context.training;
+    if (gathers_in_folder(run) && training->role == ROLE_PROFILE)
         note("runs will add their counts to '%s'; give that folder to --profile",
-             job->context.gathered);
-    if (job->built.goes_on)
+             run->context.gathered);
+    if (run->built.goes_on)
         note("the other objects are from the build before");
-    return training || job->built.goes_on || !recipe_step_of(&job->recipe, ROLE_PROFILE) ||
-           report_match(job, journal);
+    return training || run->built.goes_on || !recipe_step_of(&run->recipe, ROLE_PROFILE) ||
+           report_match(run, journal);
 }
 
-static void warn_of_bypassed(const struct job *job, const struct journal *journal,
+static void warn_of_bypassed(const struct in_place *run, const struct journal *journal,
                              struct timespec started)
 {
     struct strings written = {0};
-    files_since(job->context.root, job->context.root, started, &written);
+    files_since(run->context.root, run->context.root, started, &written);
     struct strings bypassed = objects_bypassed(&written, journal);
     if (bypassed.count)
-        warn("%s", bypass_warning(&bypassed, job->context.root));
+        warn("%s", bypass_warning(&bypassed, run->context.root));
 }
 
 /* A result's command may make fewer programs than the training's did, but not none of them. */
@@ -168,44 +168,44 @@ static bool check_outdated_programs(const struct built *built, bool made_any)
     return true;
 }
 
-static bool run_stage(struct job *job, struct process *build)
+static bool run_stage(struct in_place *run, struct process *build)
 {
     struct journal journal = {0};
-    if (!set_up_stage(job) || !built_begin(&job->built, &job->context))
+    if (!set_up_stage(run) || !built_begin(&run->built, &run->context))
         return false;
     struct timespec started = file_clock();
-    bool succeeded = intercept_build(job->bin, build, &journal);
-    if (!built_end(&job->built, &journal, succeeded) || !succeeded)
+    bool succeeded = intercept_build(run->bin, build, &journal);
+    if (!built_end(&run->built, &journal, succeeded) || !succeeded)
         return false;
-    if (job->options->allow_empty && !journal.compiled && !journal.fallen_back)
+    if (run->options->allow_empty && !journal.compiled && !journal.fallen_back)
         return true;
-    if (!job->built.goes_on && !intercept_compiled_any(&journal))
+    if (!run->built.goes_on && !intercept_compiled_any(&journal))
         return false;
-    warn_of_bypassed(job, &journal, started);
-    if (!job->context.training &&
-        !(links_are_plain(&journal) && check_outdated_programs(&job->built, true)))
+    warn_of_bypassed(run, &journal, started);
+    if (!run->context.training &&
+        !(links_are_plain(&journal) && check_outdated_programs(&run->built, true)))
         return false;
-    return summarise(job, &journal);
+    return summarise(run, &journal);
 }
 
-static bool share_parsed_sources(const struct job *job, struct process *build)
+static bool share_parsed_sources(const struct in_place *run, struct process *build)
 {
-    struct stage stage = {.root = path_folder(job->state), .parsed = job->options->parsed};
-    const char *bin = path_join(job->state, "as-typed"), *compiler = job->options->compiler;
+    struct stage stage = {.root = path_folder(run->state), .parsed = run->options->parsed};
+    const char *bin = path_join(run->state, "as-typed"), *compiler = run->options->compiler;
     if (!(compiler ? compiler_find(compiler, &stage.compiler) : compiler_default(&stage.compiler)))
         return false;
     build->env = intercept_environment(bin).at;
     return folder_renew(bin) && intercept_install(bin, &stage);
 }
 
-static bool run_as_typed(struct job *job, struct process *build)
+static bool run_as_typed(struct in_place *run, struct process *build)
 {
-    if (job->options->recipe)
+    if (run->options->recipe)
         note("the recipe is the build as typed");
-    else if (!share_parsed_sources(job, build))
+    else if (!share_parsed_sources(run, build))
         return false;
-    return built_begin_as_typed(&job->built) && process_run(build) &&
-           check_outdated_programs(&job->built, false);
+    return built_begin_as_typed(&run->built) && process_run(build) &&
+           check_outdated_programs(&run->built, false);
 }
 
 static bool choose_recipe(const struct in_place_options *options, struct recipe *recipe)
@@ -218,11 +218,11 @@ static bool choose_recipe(const struct in_place_options *options, struct recipe 
 
 bool build_in_place(const struct in_place_options *options, int *status)
 {
-    struct job job = {.options = options, .state = path_absolute(IN_PLACE_FOLDER)};
+    struct in_place run = {.options = options, .state = path_absolute(IN_PLACE_FOLDER)};
     struct process build = {.argv = options->command, .supervised = true};
-    job.bin = path_join(job.state, "bin");
-    job.built = (struct built){job.state, job.bin, .whole = options->min_match > 0};
-    if (!choose_recipe(options, &job.recipe) || !recipe_check(&job.recipe))
+    run.bin = path_join(run.state, "bin");
+    run.built = (struct built){run.state, run.bin, .whole = options->min_match > 0};
+    if (!choose_recipe(options, &run.recipe) || !recipe_check(&run.recipe))
         return false;
     if (options->parsed && !folder_make(options->parsed))
         return false;
@@ -230,11 +230,11 @@ bool build_in_place(const struct in_place_options *options, int *status)
     if (options->learned && folder_claim(options->learned, NULL) < 0)
         return false;
     /* A recipe without steps leaves no trace in a folder that has had no stage. */
-    bool has_state = job.recipe.count || !options->recipe || path_exists(job.state);
-    int lock = has_state ? folder_claim(job.state, NULL) : -1;
+    bool has_state = run.recipe.count || !options->recipe || path_exists(run.state);
+    int lock = has_state ? folder_claim(run.state, NULL) : -1;
     if (has_state && lock < 0)
         return false;
-    bool ok = job.recipe.count ? run_stage(&job, &build) : run_as_typed(&job, &build);
+    bool ok = run.recipe.count ? run_stage(&run, &build) : run_as_typed(&run, &build);
     if (lock >= 0)
         close(lock);
     *status = build.status ? build.status : *status;

@@ -75,7 +75,7 @@ static bool check_command(const struct workspace *workspace, const char *command
 {
     const char *project = workspace->paths.project;
     struct strings folders = command_folders(command);
-    for (const char *at = command; (at = strstr(at, project)); at++) {
+    for (const char *at = command; (at = path_find_in_text(command, at, project)); at++) {
         size_t length = strlen(project) + strcspn(at + strlen(project), " \t\n;&|()<>'\":");
         const char *path = text_copy(at, length);
         if (!path_inside(path, project) || path_inside(path, workspace->paths.out))

@@ -3,7 +3,7 @@
 
 #include "engine/state.h"
 
-/* Writes tree/, bin/ and whatever else the build has made into the folder `staged`, which will be
+/* Writes tree/, bin/ and whatever else the build has made into the folder `draft`, which will be
  * moved to `final`. What it made outside the project goes below outside/, by its full path. */
-bool plain_tree_write(struct engine *engine, const struct build *build, const char *staged,
+bool plain_tree_write(struct engine *engine, const struct build *build, const char *draft,
                       const char *final);

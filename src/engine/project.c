@@ -103,11 +103,8 @@ static bool needs_own_copy(const FTSENT *found)
 
 static const char *first_line(const char *path)
 {
-    struct buffer content = {0};
-    file_read(path, &content);
-    char *text = buffer_finish(&content);
-    text[strcspn(text, "\r\n")] = '\0';
-    return text;
+    const char *text = file_text(path);
+    return text ? text_copy(text, strcspn(text, "\r\n")) : "";
 }
 
 static const char *resolve_from(const char *folder, const char *path)
@@ -135,8 +132,9 @@ static bool holds_project_path(const struct project *project, const FTSENT *foun
                                             "*.cmake", "CMakeCache.txt", "config.status", "*.la")))
         return false;
     struct buffer content = {0};
-    bool named = file_read(found->fts_path, &content) &&
-                 strstr(buffer_text(&content), project->root) != NULL;
+    file_read(found->fts_path, &content);
+    const char *text = buffer_text(&content);
+    bool named = path_find_in_text(text, text, project->root) != NULL;
     buffer_free(&content);
     return named;
 }

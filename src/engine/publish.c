@@ -74,9 +74,9 @@ static bool warn_of_paths_built_in(struct engine *engine, const struct build *bu
     return true;
 }
 
-static bool write_recipe(struct engine *engine, const struct build *build, const char *staged)
+static bool write_recipe(struct engine *engine, const struct build *build, const char *draft)
 {
-    const char *folder = path_join(staged, "recipe");
+    const char *folder = path_join(draft, "recipe");
     struct step_context context = engine_context(engine, build);
     return engine_enter(engine, build) && folder_make(folder) &&
            materials_export(&context, folder) && recipe_write(&build->recipe, folder);
@@ -100,14 +100,14 @@ bool engine_publish(struct engine *engine, const struct publication *publication
 {
     const char *out = engine->workspace.paths.out;
     const struct build *winner = publication->winner, *runner_up = publication->runner_up;
-    const char *staged = result_stage(out);
-    if (!staged || !write_recipe(engine, winner, staged) || !warn_of_paths_built_in(engine, winner))
+    const char *draft = result_begin(out);
+    if (!draft || !write_recipe(engine, winner, draft) || !warn_of_paths_built_in(engine, winner))
         return false;
-    const char *best = path_join(staged, "best");
+    const char *best = path_join(draft, "best");
     if (runner_up && !write_recipe(engine, runner_up, best))
         return false;
     if (!workspace_restore_result(&engine->workspace) ||
-        !plain_tree_write(engine, winner, staged, out))
+        !plain_tree_write(engine, winner, draft, out))
         return false;
     if (runner_up && !plain_tree_write(engine, runner_up, best, path_join(out, "best")))
         return false;
@@ -118,10 +118,10 @@ bool engine_publish(struct engine *engine, const struct publication *publication
             text_format(
                 "'%s' changed during the run, so the builds may be of different code; run again",
                 edited));
-    if (!publication->write_reports(publication->context, staged) ||
+    if (!publication->write_reports(publication->context, draft) ||
         !workspace_restore_result(&engine->workspace))
         return false;
     engine->published =
-        keep_own_files(path_join(out, "recipe"), path_join(staged, "recipe")) && result_commit(out);
+        keep_own_files(path_join(out, "recipe"), path_join(draft, "recipe")) && result_commit(out);
     return engine->published;
 }

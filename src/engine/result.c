@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const char STAGED[] = "work/staged", COMMITTED[] = "work/committed", OLD[] = "work/old";
+static const char DRAFT[] = "work/staged", COMMITTED[] = "work/committed", OLD[] = "work/old";
 static const char ASIDE[] = "previous";
 /* Lists of names, one to a line. */
 static const char PUBLISHED[] = "bin/result", RESIDENTS[] = "work/residents";
@@ -20,9 +20,8 @@ static bool is_report(const char *name)
 
 static struct strings read_names(const char *path)
 {
-    struct buffer list = {0};
-    file_read(path, &list);
-    return strings_split(buffer_finish(&list), "/\n");
+    const char *list = file_text(path);
+    return strings_split(list ? list : "", "/\n");
 }
 
 /* All but the recipe, the reports first and the list itself last. */
@@ -63,9 +62,9 @@ static bool move_in(const char *from, const char *out)
     return ok && folder_remove(from) && folder_remove(old);
 }
 
-const char *result_stage(const char *out)
+const char *result_begin(const char *out)
 {
-    const char *folder = path_join(out, STAGED);
+    const char *folder = path_join(out, DRAFT);
     return folder_renew(folder) ? folder : NULL;
 }
 
@@ -80,20 +79,23 @@ bool result_may_use(const char *out, const char *name)
 static bool finish_commit(const char *out)
 {
     const char *committed = path_join(out, COMMITTED), *waiting = path_join(committed, WAITING);
-    if (path_exists(waiting) &&
-        !(move_published(out, path_join(out, OLD)) && folder_remove(waiting)))
-        return false;
+    if (path_exists(waiting)) {
+        if (!move_published(out, path_join(out, OLD)) || !folder_remove(waiting))
+            return false;
+    }
     return move_in(committed, out);
 }
 
 bool result_commit(const char *out)
 {
-    const char *staged = path_join(out, STAGED);
-    struct strings names = folder_names(staged);
-    return folder_remove(path_join(out, OLD)) &&
-           file_write_text(path_join(staged, PUBLISHED), strings_join(&names, "\n")) &&
-           file_write_text(path_join(staged, WAITING), "") &&
-           folder_move(staged, path_join(out, COMMITTED)) && finish_commit(out);
+    const char *draft = path_join(out, DRAFT);
+    struct strings names = folder_names(draft);
+    if (!folder_remove(path_join(out, OLD)))
+        return false;
+    if (!file_write_text(path_join(draft, PUBLISHED), strings_join(&names, "\n")) ||
+        !file_write_text(path_join(draft, WAITING), ""))
+        return false;
+    return folder_move(draft, path_join(out, COMMITTED)) && finish_commit(out);
 }
 
 bool result_set_aside(const char *out, struct strings *residents)
@@ -131,5 +133,5 @@ bool result_recover(const char *out)
         return false;
     if (path_exists(path_join(out, COMMITTED)) && !finish_commit(out))
         return false;
-    return folder_remove(path_join(out, STAGED)) && folder_remove(path_join(out, OLD));
+    return folder_remove(path_join(out, DRAFT)) && folder_remove(path_join(out, OLD));
 }

@@ -164,7 +164,7 @@ bool slot_empty(struct workspace *workspace, struct slot *slot)
 static bool add_project(const struct workspace *workspace, const struct slot *slot)
 {
     const struct project *project = &workspace->project;
-    if (workspace->obstacle)
+    if (workspace_uses_copies(workspace))
         return listing_copy(&project->areas.at[0].listing, slot_layer(slot, 0));
     for (size_t i = 0; i < project->areas.count; i++)
         if (!folder_make(slot_layer(slot, i)) ||
@@ -237,14 +237,15 @@ bool slot_enter(struct workspace *workspace, struct slot *slot)
 {
     if (slot == workspace->entered)
         return true;
-    return workspace->obstacle ? enter_copy(workspace, slot) : enter_view(workspace, slot);
+    return workspace_uses_copies(workspace) ? enter_copy(workspace, slot)
+                                            : enter_view(workspace, slot);
 }
 
 bool slot_host(struct workspace *workspace, struct process *process, bool compiles)
 {
     struct slot *slot = workspace->entered;
     process->folder = workspace->paths.tree;
-    if (workspace->obstacle)
+    if (workspace_uses_copies(workspace))
         return true;
     if (compiles && slot->compiling_view <= 0) {
         slot->compiling_view = isolation_compiling_view(workspace, slot);
@@ -264,12 +265,12 @@ const char *slot_stored_path(const struct workspace *workspace, const struct slo
         if (path_inside(path, *shared))
             return NULL;
     const char *name = path_inside(path, project->out);
-    if (name && workspace->obstacle && slot == workspace->entered)
+    if (name && workspace_uses_copies(workspace) && slot == workspace->entered)
         return path;
     if (name)
         return path_join(slot_file(slot, "place"), name);
     size_t area = project_area_of(project, path);
-    if (workspace->obstacle || area == project->areas.count)
+    if (workspace_uses_copies(workspace) || area == project->areas.count)
         return NULL;
     return path_join(slot_layer(slot, area),
                      path_inside(path, project->areas.at[area].listing.root));
@@ -279,7 +280,7 @@ bool slot_files(const struct workspace *workspace, const struct slot *slot, stru
                 struct strings *files)
 {
     const struct project *project = &workspace->project;
-    bool moved = workspace->obstacle && slot == workspace->entered;
+    bool moved = workspace_uses_copies(workspace) && slot == workspace->entered;
     const char *place = moved ? project->out : slot_file(slot, "place");
     struct strings names = folder_names(place);
     bool ok = true;
@@ -287,7 +288,7 @@ bool slot_files(const struct workspace *workspace, const struct slot *slot, stru
         if (!text_equal(names.at[i], "bin") && !strings_has(&workspace->residents, names.at[i]))
             ok = files_since(path_join(place, names.at[i]), path_join(project->out, names.at[i]),
                              since, files);
-    for (size_t i = 1; ok && !workspace->obstacle && i < project->areas.count; i++)
+    for (size_t i = 1; ok && !workspace_uses_copies(workspace) && i < project->areas.count; i++)
         ok = files_since(slot_layer(slot, i), project->areas.at[i].listing.root, since, files);
     strings_sort(files);
     return ok;

@@ -37,7 +37,7 @@ bool training_add_to_key(const struct engine *engine, const struct phase *phase,
            work_key_add_content(key, "profile", options->profile);
 }
 
-struct lesson {
+struct training_phase {
     struct engine *engine;
     const struct phase *phase;
     const struct build *build;
@@ -47,15 +47,15 @@ struct lesson {
     weighted_parts parts;
 };
 
-static bool run_command(struct lesson *lesson, size_t index, struct failure *failure)
+static bool run_command(struct training_phase *training, size_t index, struct failure *failure)
 {
-    struct engine *engine = lesson->engine;
+    struct engine *engine = training->engine;
     const char *suffix = engine->options.training_count > 1 ? text_format("-%zu", index + 1) : "";
     struct process process;
     /* A command such as "make check" builds programs of its own. */
-    if (!engine_command(engine, lesson->build, COMMAND_COMPILES,
+    if (!engine_command(engine, training->build, COMMAND_COMPILES,
                         engine->options.trainings[index].command,
-                        text_format("%s%s", phase_name(lesson->phase), suffix), &process)) {
+                        text_format("%s%s", phase_name(training->phase), suffix), &process)) {
         *failure = engine_failure(engine, FAILURE_MACHINE, NULL);
         return false;
     }
@@ -68,13 +68,13 @@ static bool run_command(struct lesson *lesson, size_t index, struct failure *fai
     struct trace *trace = phase_trace_begin(engine);
     if (trace)
         trace_attach(trace, &process);
-    bool gathered = gather(&process, lesson->context, &warnings);
+    bool gathered = gather(&process, training->context, &warnings);
     bool stayed_in = phase_trace_end(engine, trace, "training", gathered, &seen);
     for (size_t i = 0; i < warnings.count; i++)
-        record_add_fact(&lesson->slot->record, "warning", warnings.at[i]);
-    if (stayed_in && gathered && phase_note_inputs(engine, lesson->slot, &seen))
+        record_add_fact(&training->slot->record, "warning", warnings.at[i]);
+    if (stayed_in && gathered && phase_note_inputs(engine, training->slot, &seen))
         return true;
-    const struct journal *journal = &lesson->build->journal;
+    const struct journal *journal = &training->build->journal;
     if (stayed_in && !gathered && journal->fallbacks.count)
         fail_hint("some of the build fell back, and so may count nothing: %s",
                   journal->fallbacks.at[0].reason);
@@ -85,48 +85,49 @@ static bool run_command(struct lesson *lesson, size_t index, struct failure *fai
     return false;
 }
 
-static const char *add_part(struct lesson *lesson, double weight)
+static const char *add_part(struct training_phase *training, double weight)
 {
-    const char *path = text_format("%s/%zu", lesson->parts_folder, lesson->parts.count);
-    vec_push(&lesson->parts, (struct weighted_part){path, weight});
+    const char *path = text_format("%s/%zu", training->parts_folder, training->parts.count);
+    vec_push(&training->parts, (struct weighted_part){path, weight});
     return path;
 }
 
-static bool run_commands(struct lesson *lesson, struct failure *failure)
+static bool run_commands(struct training_phase *training, struct failure *failure)
 {
-    const struct engine_options *options = &lesson->engine->options;
-    const struct step_context *context = lesson->context;
-    bool ok = folder_remove(context->gathered) && folder_renew(lesson->parts_folder);
+    const struct engine_options *options = &training->engine->options;
+    const struct step_context *context = training->context;
+    bool ok = folder_remove(context->gathered) && folder_renew(training->parts_folder);
     for (size_t i = 0; ok && i < options->training_count; i++) {
-        if (!run_command(lesson, i, failure))
+        if (!run_command(training, i, failure))
             return false;
         /* Files of a kind that only the step knows pile up without weights. */
         if (context->training->training != TRAINING_FILES)
-            ok = folder_move(context->gathered, add_part(lesson, options->trainings[i].weight));
+            ok = folder_move(context->gathered, add_part(training, options->trainings[i].weight));
     }
-    if (ok && takes_outside_profile(lesson->engine, lesson->phase)) {
+    if (ok && takes_outside_profile(training->engine, training->phase)) {
         struct step_context import = *context;
-        import.profile = add_part(lesson, 1);
+        import.profile = add_part(training, 1);
         ok = materials_import_profile(&import, options->profile);
     }
-    ok = ok && (!lesson->parts.count || weights_add_up(&lesson->parts, context));
+    ok = ok && (!training->parts.count || weights_add_up(&training->parts, context));
     /* The step may look at the programs that ran. */
-    ok = ok && engine_enter(lesson->engine, lesson->build) && context->training->trained(context);
-    if (ok && folder_remove(lesson->parts_folder) && folder_remove(context->gathered))
+    ok = ok && engine_enter(training->engine, training->build) &&
+         context->training->trained(context);
+    if (ok && folder_remove(training->parts_folder) && folder_remove(context->gathered))
         return true;
-    *failure = engine_failure(lesson->engine, FAILURE_CANDIDATE, NULL);
+    *failure = engine_failure(training->engine, FAILURE_CANDIDATE, NULL);
     return false;
 }
 
 bool training_run(struct engine *engine, const struct phase *phase, const struct build *build,
                   const struct step_context *context, struct slot *slot, struct failure *failure)
 {
-    struct lesson lesson = {engine, phase,
-                            build,  context,
-                            slot,   .parts_folder = path_join(engine->workspace.work, "parts")};
+    struct training_phase training = {
+        engine,  phase, build,
+        context, slot,  .parts_folder = path_join(engine->workspace.work, "parts")};
     progress_begin("training %s", recipe_name(&phase->recipe));
-    bool ok = run_commands(&lesson, failure);
+    bool ok = run_commands(&training, failure);
     progress_end(ok ? NULL : "failed");
-    vec_free(&lesson.parts);
+    vec_free(&training.parts);
     return ok;
 }

@@ -64,7 +64,8 @@ static const char *common_key(const struct workspace *workspace)
     const struct project *project = &workspace->project;
     struct work_key key = {0};
     work_key_add(&key, "temper", LIST(path_self(), file_stamp(path_self())));
-    work_key_add(&key, "out", LIST(project->out, workspace->obstacle ? "copies" : "overlays"));
+    work_key_add(&key, "out",
+                 LIST(project->out, workspace_uses_copies(workspace) ? "copies" : "overlays"));
     work_key_add(&key, "command", LIST(project->build));
     work_key_add(&key, "files", LIST(text_format("%" PRIx64, project->fingerprint)));
     for (size_t i = 0; i < project->areas.count; i++)
@@ -88,9 +89,8 @@ static bool keep_slots_that_hold(struct workspace *workspace)
 
 static struct strings known_build_folders(const struct workspace *workspace)
 {
-    struct buffer list = {0};
-    file_read(path_join(workspace->work, BUILD_FOLDERS), &list);
-    return strings_split(buffer_finish(&list), "\n");
+    const char *list = file_text(path_join(workspace->work, BUILD_FOLDERS));
+    return strings_split(list ? list : "", "\n");
 }
 
 bool workspace_prepare(struct workspace *workspace, const struct engine_options *options)
@@ -134,8 +134,8 @@ static void drop_other_slots(const struct workspace *workspace)
 {
     const char *phases = path_join(workspace->work, "phases");
     struct strings kept = {0}, names = folder_names(phases);
-    bool keeps_any =
-        workspace->traces && (!workspace->obstacle || workspace->project.bytes <= MOST_BYTES_KEPT);
+    bool keeps_any = workspace->traces && (!workspace_uses_copies(workspace) ||
+                                           workspace->project.bytes <= MOST_BYTES_KEPT);
     strings_add(&kept, "record");
     for (size_t i = 0; keeps_any && i < workspace->slots.count; i++)
         if (workspace->slots.at[i]->record.token)

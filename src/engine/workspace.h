@@ -13,7 +13,7 @@ struct workspace {
     struct project project;
     const char *key; /* of all that every phase depends on */
 
-    const char *obstacle; /* why there is no isolation, or NULL */
+    const char *obstacle; /* why builds get copies rather than views, or NULL */
     bool traces;          /* commands can be traced */
     struct trace_fence fence;
 
@@ -23,6 +23,11 @@ struct workspace {
     bool had_steps;           /* OUT/recipe had some at the start */
     int lock, home_view;
 };
+
+static inline bool workspace_uses_copies(const struct workspace *workspace)
+{
+    return workspace->obstacle != NULL;
+}
 
 /* Locks the folder, and drops the slots if an input of them all has changed. */
 bool workspace_prepare(struct workspace *workspace, const struct engine_options *options);

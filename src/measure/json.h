@@ -14,7 +14,7 @@ json_t *json_of_measure(double number);
 json_t *json_of_series(const series *values);
 /* {"value", "low", "high"}, or null if it was not measured. */
 json_t *json_of_ratio(struct ratio ratio);
-/* An entry of the "results" in hyperfine's layout, for runs that all succeeded. */
+/* An entry of the "results" in hyperfine's format, for runs that all succeeded. */
 json_t *json_of_benchmark(const char *command, const series *times, double user, double system);
 
 /* Writes the file whole or not at all ("-" is standard output), and releases `root`. */

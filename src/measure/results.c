@@ -1,4 +1,4 @@
-/* The two layouts, as far as they are read:
+/* The two formats, as far as they are read:
  *
  *     {"results": [{"command": "...", "times": [0.31, ...], "exit_codes": [0, ...]}]}
  *     {"tests": [{"name": "...", "code": "PASS", "metrics": {"exec_time": 1.2, "size": 9120}}]}
@@ -104,7 +104,7 @@ static bool read_benchmark(struct results *results, const json_t *benchmark, str
     return seconds->count || fail("no 'times'");
 }
 
-static bool read_layout(struct results *results, const json_t *root)
+static bool read_entries(struct results *results, const json_t *root)
 {
     const json_t *tests = json_object_get(root, "tests");
     const json_t *entries = tests ? tests : json_object_get(root, "results");
@@ -137,7 +137,7 @@ static bool read_json(struct results *results, struct buffer *content)
     json_t *root = json_loadb(text.next, text.end - text.next, JSON_DECODE_INT_AS_REAL, &error);
     if (!root)
         return fail("not JSON: line %d: %s", error.line, error.text);
-    bool ok = read_layout(results, root);
+    bool ok = read_entries(results, root);
     json_decref(root);
     return ok;
 }

@@ -18,3 +18,8 @@ struct run_cost {
     uint64_t peak_bytes;                 /* of the largest process */
     uint64_t waits;                      /* how often a process gave up the processor */
 };
+
+static inline double run_cpu_seconds(const struct run_cost *cost)
+{
+    return cost->user_seconds + cost->system_seconds;
+}

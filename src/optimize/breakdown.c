@@ -77,7 +77,7 @@ static void add_functions(struct breakdown *breakdown, const struct module *modu
 struct breakdown breakdown_of(const struct recording *recording, const struct run_cost *cost,
                               const struct strings *made)
 {
-    struct breakdown breakdown = {.cpu_seconds = cost->user_seconds + cost->system_seconds};
+    struct breakdown breakdown = {.cpu_seconds = run_cpu_seconds(cost)};
     uint64_t samples = 0;
     for (size_t i = 0; i < recording->modules.count; i++)
         samples += recording->modules.at[i]->samples;

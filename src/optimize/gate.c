@@ -55,6 +55,12 @@ struct judging {
     uint64_t peak_bytes;   /* the candidate's least */
 };
 
+static void note_peak(struct judging *judging)
+{
+    if (judging->run.cost.peak_bytes < judging->peak_bytes)
+        judging->peak_bytes = judging->run.cost.peak_bytes;
+}
+
 static struct observation *run_for_judge(void *context, bool baseline)
 {
     struct judging *judging = context;
@@ -67,8 +73,8 @@ static struct observation *run_for_judge(void *context, bool baseline)
     if (!observe(session, judging->task, judging->ran, (struct observing){.watch = watch},
                  &judging->run, &observation))
         return NULL;
-    if (!baseline && judging->run.cost.peak_bytes < judging->peak_bytes)
-        judging->peak_bytes = judging->run.cost.peak_bytes;
+    if (!baseline)
+        note_peak(judging);
     return observation;
 }
 
@@ -95,8 +101,7 @@ static bool weigh_memory(struct judging *judging)
     if (needs_too_much(judging)) {
         if (!observe(session, judging->task, candidate, (struct observing){0}, &judging->run, NULL))
             return session_blame(session, candidate, judging->run.failure, CANDIDATE_FAILED_RUN);
-        if (judging->run.cost.peak_bytes < judging->peak_bytes)
-            judging->peak_bytes = judging->run.cost.peak_bytes;
+        note_peak(judging);
     }
     if (judging->task->is_benchmark && judging->peak_bytes > candidate->entry.peak_bytes)
         candidate->entry.peak_bytes = judging->peak_bytes;
@@ -106,14 +111,13 @@ static bool weigh_memory(struct judging *judging)
                                      judging->task->label, format_size(judging->peak_bytes),
                                      format_size(judging->task->baseline.peak_bytes));
     strings_add(&candidate->entry.caveats, excess);
-    if (session_allows(session, ALLOW_MEMORY) || session->lab.options->fixed.count) {
-        if (session_allows(session, ALLOW_MEMORY) &&
-            !strings_has(&candidate->entry.allowed, ALLOW_MEMORY))
+    if (session_allows(session, ALLOW_MEMORY)) {
+        if (!strings_has(&candidate->entry.allowed, ALLOW_MEMORY))
             strings_add(&candidate->entry.allowed, ALLOW_MEMORY);
-        return true;
+    } else if (!session->lab.options->fixed.count) {
+        candidate->lacks = ALLOW_MEMORY;
+        candidate->entry.reason = excess;
     }
-    candidate->lacks = ALLOW_MEMORY;
-    candidate->entry.reason = excess;
     return true;
 }
 
@@ -198,12 +202,14 @@ bool gate_study_trainings(struct session *session)
 {
     struct run run;
     for (struct task *task = session->tasks.at; task < session->tasks.at + session->tasks.count;
-         task++)
-        if (!task->behaviour &&
-            !(observe_baseline(session, task, (struct observing){0}, &run) &&
-              observe_baseline(session, task, (struct observing){.breakdown = &task->breakdown},
-                               &run)))
+         task++) {
+        if (task->behaviour)
+            continue;
+        struct observing plain = {0}, sampled = {.breakdown = &task->breakdown};
+        if (!observe_baseline(session, task, plain, &run) ||
+            !observe_baseline(session, task, sampled, &run))
             return false;
+    }
     return true;
 }
 

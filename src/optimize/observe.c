@@ -81,7 +81,8 @@ static bool open_behaviour(struct session *session, struct task *task)
         for (size_t k = 0; k < patterns->count && (other == task || !task->is_benchmark); k++)
             strings_add(&options->scores, patterns->at[k].text);
     }
-    return (task->behaviour = behaviour_open(options)) != NULL;
+    task->behaviour = behaviour_open(options);
+    return task->behaviour != NULL;
 }
 
 bool observe_baseline(struct session *session, struct task *task, struct observing how,

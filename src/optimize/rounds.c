@@ -16,7 +16,7 @@ static double whole_value(const struct run *run, const score_list *scores, bool 
         sum += log(scores->at[i].value);
     if (scores->count)
         return exp(sum / (double)scores->count);
-    return together ? run->cost.user_seconds + run->cost.system_seconds : run->cost.wall_seconds;
+    return together ? run_cpu_seconds(&run->cost) : run->cost.wall_seconds;
 }
 
 static bool take_reading(struct session *session, struct run *run, bool together,
@@ -38,7 +38,7 @@ static bool take_reading(struct session *session, struct run *run, bool together
         }
         reading->values[i] = score ? score->value : whole_value(run, &scores, together);
     }
-    double cpu_seconds = run->cost.user_seconds + run->cost.system_seconds;
+    double cpu_seconds = run_cpu_seconds(&run->cost);
     reading->seconds += together ? cpu_seconds : run->cost.wall_seconds;
     if (cpu_seconds > 0)
         reading->kernel_share +=

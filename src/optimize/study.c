@@ -60,11 +60,6 @@ static void add_gauges(struct session *session, size_t index, const score_list *
                                               by_patterns ? weight / (double)scores->count : 0});
 }
 
-static double cpu_seconds(const struct run_cost *cost)
-{
-    return cost->user_seconds + cost->system_seconds;
-}
-
 /* Beside a rival, work takes about twice as long. Returns why this run did not, or NULL. */
 static const char *ignores_speed(const struct run_cost *alone, const struct run_cost *crowded,
                                  double rival_seconds)
@@ -72,9 +67,9 @@ static const char *ignores_speed(const struct run_cost *alone, const struct run_
     if (alone->wall_seconds < LONG_SECONDS ||
         fabs(crowded->wall_seconds / alone->wall_seconds - 1) > 0.2)
         return NULL;
-    if (cpu_seconds(crowded) < rival_seconds / 5)
+    if (run_cpu_seconds(crowded) < rival_seconds / 5)
         return "mostly waits";
-    return cpu_seconds(crowded) < 0.8 * cpu_seconds(alone) ? "has a fixed length" : NULL;
+    return run_cpu_seconds(crowded) < 0.8 * run_cpu_seconds(alone) ? "has a fixed length" : NULL;
 }
 
 static bool refuse_to_time(struct session *session, const struct run *run, const char *why)
@@ -103,16 +98,18 @@ static bool can_share_processor(const struct session *session, const struct run 
                                 double rival_seconds)
 {
     const struct task *task = crowded->task;
-    double share = cpu_seconds(&crowded->cost) / rival_seconds;
+    double share = run_cpu_seconds(&crowded->cost) / rival_seconds;
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     bool meets_others = text_matches(task->workload->command,
                                      LIST("*/tmp*", "*TMPDIR*", "*/dev/shm*", "*$HOME*", "*~/*",
                                           "*localhost*", "*127.0.0.*", "*::1*", "*port[ =]*"));
-    return engine_runs_side_by_side(session->engine) && !session->lab.options->serve &&
-           !meets_others && share > 0.8 && share < 1.3 &&
-           cpu_seconds(&task->baseline) < 1.15 * task->baseline.wall_seconds &&
-           (double)crowded->cost.waits < 100 + 300 * cpu_seconds(&crowded->cost) &&
-           (double)task->baseline.peak_bytes < memory / 16;
+    if (!engine_runs_side_by_side(session->engine) || session->lab.options->serve || meets_others)
+        return false;
+    bool has_one_thread = share > 0.8 && share < 1.3 &&
+                          run_cpu_seconds(&task->baseline) < 1.15 * task->baseline.wall_seconds;
+    bool seldom_waits = (double)crowded->cost.waits < 100 + 300 * run_cpu_seconds(&crowded->cost);
+    bool is_small = (double)task->baseline.peak_bytes < memory / 16;
+    return has_one_thread && seldom_waits && is_small;
 }
 
 static bool study_timing(struct session *session, struct task *task)
@@ -147,9 +144,9 @@ static bool study_benchmark(struct session *session, size_t index)
         return false;
     }
     add_gauges(session, index, &scores);
-    return observe_baseline(session, task, (struct observing){.breakdown = &task->breakdown},
-                            &run) &&
-           (scores.count || study_timing(session, task));
+    if (!observe_baseline(session, task, (struct observing){.breakdown = &task->breakdown}, &run))
+        return false;
+    return scores.count || study_timing(session, task);
 }
 
 /* A step is worth trying if it may pay on any one benchmark. */
@@ -161,7 +158,7 @@ static void gather_facts(struct session *session)
          task < session->tasks.at + session->benchmarks; task++) {
         const struct breakdown *time = &task->breakdown;
         /* What cannot be sampled may be anywhere, unless there is next to none of it. */
-        double unknown = cpu_seconds(&task->baseline) < SHORT_SECONDS ? 0 : 1;
+        double unknown = run_cpu_seconds(&task->baseline) < SHORT_SECONDS ? 0 : 1;
         bool sampled = time->files.count > 0;
         double library = breakdown_share(
             time, PLACE_LIBRARY, LIST("libc.so*", "libm.so*", "libstdc++.so*", "libc++*.so*"));

@@ -6,5 +6,5 @@
 #include <stdio.h>
 
 void comparisons_print(const struct comparison *comparisons, size_t count, FILE *stream);
-/* Writes hyperfine's layout, with the ratios under the extra key "temper". */
+/* Writes hyperfine's format, with the ratios under the extra key "temper". */
 bool comparisons_export(const struct comparison *comparisons, size_t count, const char *path);

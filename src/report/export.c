@@ -1,4 +1,4 @@
-/* Comparisons in the layout of hyperfine's --export-json, for the scripts that read that. */
+/* Comparisons in the format of hyperfine's --export-json, for the scripts that read that. */
 #include "measure/json.h"
 #include "report/comparison.h"
 

@@ -120,6 +120,6 @@ END
         --train ./app --bench './app x; echo 1' --higher '(1)'
     contains "$(report '.advice[]')" "is in libfar.so, which is built elsewhere"
     equals "$(report '.time_by_function[0].name')" "outside, in libfar.so"
-    equals "$(report '.coverage[0] | [.overlap < 0.1, .missed[0]] | @csv')" 'true,"missed"'
+    equals "$(report '.coverage[0] | [(.overlap | numbers) < 0.1, .missed[0]] | @csv')" 'true,"missed"'
     lacks "$(cat temper-out/report.*)$output" hunter2
 }

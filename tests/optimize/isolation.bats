@@ -50,6 +50,8 @@ git_here() {
     contains "$output" "the build command tried to change '$PWD/main.o'"
     TEMPER_ISOLATION=copies run -1 pgo make ./app --check "make -C $PWD"
     contains "$output" "names the project by its full path"
+    # Another path may end like the project's, as ./app does in a project at /app.
+    TEMPER_ISOLATION=copies run -0 pgo "mkdir -p .$PWD && make -B TOP=.$PWD" ".$PWD/app" --out "$BATS_TEST_TMPDIR/out"
     equals "$(state_of .)" "$before"
     equals "$(temper-out/tree/app)" clang
 }

@@ -92,7 +92,7 @@ calls_across_files() {
     run -0 optimize --steps os,pgo,full,size=0
     equals "$(report '.fallbacks | length')" 0
     lacks "$(nm temper-out/tree/app)" never_called
-    [[ $(report '.candidates[1].text_bytes < .candidates[0].text_bytes') == true ]]
+    [[ $(report '(.candidates[1].text_bytes | numbers) < .candidates[0].text_bytes') == true ]]
 }
 
 # bats test_tags=slow

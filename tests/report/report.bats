@@ -40,7 +40,7 @@ holds() {
     # shellcheck disable=SC2016 # jq's variables.
     holds report.json '.project == $name and .commands.train == $train'
     holds report.json '.winner == (.candidates[] | select(.status == "winner")).name'
-    holds report.json '.gain | .low <= .value and .value <= .high'
+    holds report.json '.gain | 0 < .low and .low <= .value and .value <= .high'
     holds report.json '.functions_reached == 2 and .functions_total == 3'
     for key in $(jq -r '(keys - ["temper"])[], (.candidates[0] | keys[])' report.json); do
         contains "$(cat "$ROOT/docs/report.md")" "\`$key\`"

@@ -304,7 +304,7 @@ bool built_packages(const struct job *job, const struct source *source, struct s
 
 const char *build_source_rpm(const struct job *job, const struct source *source, const char *spec)
 {
-    if (source->kind == SOURCE_SRPM && spec == source->spec)
+    if (source->kind == SOURCE_SRPM && text_equal(spec, source->spec))
         return source->path;
     const char *tree = path_join(job->folder, "tree");
     struct strings command = {0}, made = {0};
