@@ -7,7 +7,6 @@
 #include "toolchain/hook.h"
 
 #include <elf.h>
-#include <sys/mman.h>
 
 static const char FORMAT[] = "temper-interface 1";
 
@@ -158,10 +157,9 @@ static bool linked_again;
 /* A path by which the linker can read the text, which this frees. */
 static const char *hand_over(struct buffer *text)
 {
-    int file = memfd_create("mend", 0);
-    write_all(file, text->bytes, text->size);
+    const char *path = file_in_memory(text->bytes, text->size);
     buffer_free(text);
-    return text_format("/proc/self/fd/%d", file);
+    return path ? path : "(out of memory)"; /* The link then fails. */
 }
 
 /* Asking for a symbol keeps LTO from dropping or hiding it. One that is not there is no error. */

@@ -66,11 +66,13 @@ static bool compare_products(struct judgement *judgement, const product_set prod
     bool appended = is_appended(model, products), ok = true;
     struct runs *runs = xcalloc(1, sizeof *runs);
     size_t opened = 0;
-    for (size_t run = 0; ok && run <= model->count; run++)
-        if (run == model->count || !is_repeat(products, run))
-            ok = reader_open(&runs->readers[opened++],
-                             store_path(&model->store, products[run]->content),
-                             appended ? products[run]->file.size_before : 0);
+    for (size_t run = 0; ok && run <= model->count; run++) {
+        if (run < model->count && is_repeat(products, run))
+            continue;
+        ok = reader_open(&runs->readers[opened], store_path(&model->store, products[run]->content),
+                         appended ? products[run]->file.size_before : 0);
+        opened += ok;
+    }
     if (ok) {
         runs->baselines = opened - 1;
         runs->known = &model->known;
@@ -80,7 +82,7 @@ static bool compare_products(struct judgement *judgement, const product_set prod
         judgement->verdict->difference = verdict.difference;
         judgement->verdict->compared += verdict.compared;
     }
-    for (size_t i = 0; i + !ok < opened; i++)
+    for (size_t i = 0; i < opened; i++)
         reader_close(&runs->readers[i]);
     free(runs);
     return ok;

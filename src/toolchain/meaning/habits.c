@@ -7,17 +7,11 @@
 #include "toolchain/fields.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static bool run_for_answer(const char *const *command, struct buffer *answer)
 {
-    int file = memfd_create("answer", MFD_CLOEXEC);
-    struct process process = {
-        .argv = command, .env = LIST("LC_ALL=C"), .stdout_fd = file, .stderr_fd = file};
-    bool ok = process_run(&process) && lseek(file, 0, SEEK_SET) == 0 && buffer_read(answer, file);
-    close(file);
-    return ok;
+    return process_run(&(struct process){
+        .argv = command, .env = LIST("LC_ALL=C"), .output = answer, .errors = answer});
 }
 
 const char *habits_ask(const struct habits *habits, const char *const *arguments)
