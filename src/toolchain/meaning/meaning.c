@@ -224,14 +224,19 @@ static void carry_language(const struct translation *translation, const struct s
         strings_add(flags, "-fsized-deallocation");
 }
 
+static bool is_for_library(const struct cmdline *cmdline)
+{
+    const char *model =
+        cmdline_last(cmdline, LIST("-fPI[CE]", "-fpi[ce]", "-fno-PI[CE]", "-fno-pi[ce]"));
+    return text_matches(model, LIST("-fPIC", "-fpic"));
+}
+
 static enum interposition keep_interposition(const struct translation *translation,
                                              const struct scan *scan, bool cxx, struct stage *stage)
 {
     const struct cmdline *cmdline = translation->cmdline;
-    const char *model =
-        cmdline_last(cmdline, LIST("-fPI[CE]", "-fpi[ce]", "-fno-PI[CE]", "-fno-pi[ce]"));
     if (stage->compiler.kind == COMPILER_GCC || stage->binding == BINDING_LOCAL ||
-        translation->for_program || !text_matches(model, LIST("-fPIC", "-fpic")) ||
+        translation->for_program || !is_for_library(cmdline) ||
         text_starts(cmdline_last(cmdline, LIST("-f*semantic-interposition")), "-fno-"))
         return INTERPOSITION_NONE;
     if (translation->typed.kind == COMPILER_CLANG && stage->binding != BINDING_OPEN)
@@ -286,6 +291,7 @@ struct meaning meaning_of_compile(const struct translation *translation, struct 
         .seen_by_link = cxx || has_ifunc || scan.names_section || scan.names_builtin ||
                         strings_has(&scan.attributes, "constructor") ||
                         strings_has(&scan.attributes, "destructor"),
+        .for_library = is_for_library(cmdline),
         .interposition = keep_interposition(translation, &scan, cxx, stage),
     };
 }

@@ -21,6 +21,7 @@ struct meaning {
     const char *without_lto; /* the file must stay machine code */
     bool unoptimized;        /* it has no -O option, and may count on that */
     bool seen_by_link;       /* the link must know of its sections, constructors or symbols */
+    bool for_library;        /* it is compiled with -fPIC */
     enum interposition interposition;
 };
 
