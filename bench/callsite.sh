@@ -17,18 +17,18 @@ optimize() {
     echo "$1/temper-out/tree"
 }
 
-echo "| Callers differ in | Layout | Speed-up over pgo,cs,thin |"
+echo "| Callers differ in | Callers and routine are in | Speed-up over pgo,cs,thin |"
 echo "|---|---|---|"
 for case in callbacks flags sizes; do
-    for layout in 'one file' 'across files'; do
+    for files in 'one file' 'two files'; do
         build="cc -O2 main.c routines.c $case.c -o app"
-        [[ $layout != one* ]] || build="cat routines.c $case.c >all.c && cc -O2 main.c all.c -o app"
+        [[ $files != one* ]] || build="cat routines.c $case.c >all.c && cc -O2 main.c all.c -o app"
         trees=()
         for steps in pgo,callsite,thin pgo,cs,thin; do
-            trees+=("$(optimize "$work/$case-${layout% *}-$steps" "$steps" "$build")")
+            trees+=("$(optimize "$work/$case-${files% *}-$steps" "$steps" "$build")")
         done
         same_output './app 777 100' "${trees[@]}"
-        printf '| %s | %s | %.2f |\n' "$case" "$layout" \
+        printf '| %s | %s | %.2f |\n' "$case" "$files" \
             "$(run_times './app 777 10000' "${trees[@]}" | tail -n 1)"
     done
 done

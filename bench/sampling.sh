@@ -2,12 +2,16 @@
 # How much of the gain of pgo,thin the steps sample,thin get from timer samples, on workloads that
 # neither was trained on.
 #     bench/sampling.sh [PROJECT...]
-# Builds are kept in build/bench/sampling; remove one to make it again.
+# Builds are kept in build/bench/sampling; remove one to make it again. The stock builds are those of
+# search.sh.
 set -euo pipefail
 ROOT=$(cd "$(dirname "$0")/.." && pwd)
 TEMPER=$ROOT/build/temper
 # shellcheck source=corpus/corpus.bash
 source "$ROOT/bench/corpus/corpus.bash"
+# shellcheck source=stock.bash
+source "$ROOT/bench/stock.bash"
+references=${REFERENCES:-$ROOT/build/bench/references}
 (($#)) || set -- "${CORPUS_PROJECTS[@]}"
 
 # temper_build PROJECT TREE OPTION...
@@ -26,7 +30,7 @@ build_all() {
     if [[ ! -d plain ]]; then
         corpus_prepare "$project" plain.new && corpus_build plain.new clang-22 && mv plain.new plain
     fi
-    [[ -d pgo-thin ]] || corpus_by_hand "$project" .
+    stock_recipes "$project" "$references/$project" >&2
     [[ -d sampled ]] || temper_build "$project" sampled --for-sampling
     corpus_load "$project"
     # At the rate of the step in temper optimize.
@@ -41,8 +45,8 @@ for project; do
     mkdir -p "$ROOT/build/bench/sampling/$project"
     cd "$ROOT/build/bench/sampling/$project"
     build_all "$project"
-    ROUNDS=${ROUNDS:-9} "$ROOT/bench/side-by-side" "cd plain && $BENCH" "cd pgo-thin && $BENCH" \
-        "cd sample-thin && $BENCH" | xargs echo "$project"
+    ROUNDS=${ROUNDS:-9} "$ROOT/bench/side-by-side" "cd plain && $BENCH" \
+        "cd $references/$project/clang-thin && $(stock_command "$BENCH")" "cd sample-thin && $BENCH" | xargs echo "$project"
 done | awk '
     function row(name, pgo, sample) {
         share = pgo > 1.01 ? sprintf("%.0f%%", 100 * (sample - 1) / (pgo - 1)) : "no gain to share"
