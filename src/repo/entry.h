@@ -10,7 +10,7 @@ enum entry_kind {
     ENTRY_KINDS,
 };
 
-enum { ENTRY_MAX_BYTES = 1 << 30 };
+enum { ENTRY_HEADER_BYTES = 32, ENTRY_MAX_BYTES = 1 << 30 };
 
 struct entry {
     struct key key;

@@ -9,6 +9,11 @@ struct key {
 
 enum { KEY_DIGITS = 32 };
 
+static inline bool key_equal(struct key a, struct key b)
+{
+    return a.high == b.high && a.low == b.low;
+}
+
 /* Appends a field with its tag and length, so that different inputs cannot run together. */
 void key_add(struct buffer *fields, const char *tag, const void *bytes, size_t size);
 void key_add_text(struct buffer *fields, const char *tag, const char *text);

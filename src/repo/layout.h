@@ -3,9 +3,10 @@
  *     FOLDER/v1/settings    the size limit
  *     FOLDER/v1/counters    statistics
  *     FOLDER/v1/lock        held by the one process that writes entries
- *     FOLDER/v1/7.mdb       a generation of entries; the highest number is the newest
+ *     FOLDER/v1/7.pack      a generation of entries, in format 2; the highest number is the newest
+ *     FOLDER/v1/6.mdb       one in format 1, which `temper repo gc` rewrites in format 2
  *
- * Another format gets another folder beside v1, so releases can share FOLDER. */
+ * v1 is the version of this layout. Another gets another folder, so releases can share FOLDER. */
 #pragma once
 
 #include <stdbool.h>

@@ -4,6 +4,9 @@ sources += files(
   'generation.c',
   'key.c',
   'layout.c',
+  'lmdb.c',
+  'pack.c',
   'store.c',
+  'store_file.c',
   'upkeep.c',
 )

@@ -3,14 +3,9 @@
 #include "repo/generation.h"
 #include "repo/layout.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { LOCK_SECONDS = 5, WRITER_SECONDS = 120 };
+enum { LOCK_SECONDS = 5 };
 
 struct store {
     const char *folder;
@@ -36,7 +31,7 @@ bool store_get(struct store *store, struct entry *entry)
         if (status == STORE_OK && entry_unpack(entry, &store->packed, &store->scratch)) {
             if (i > 0) {
                 buffer_add(&store->batch.packed, store->packed.bytes, store->packed.size);
-                batch_end_item(&store->batch, entry->key);
+                batch_end_entry(&store->batch, entry->key);
             }
             return true;
         }
@@ -50,7 +45,7 @@ void store_put(struct store *store, const struct entry *entry)
     if (entry->size > ENTRY_MAX_BYTES)
         return;
     entry_pack(entry, &store->batch.packed);
-    batch_end_item(&store->batch, entry->key);
+    batch_end_entry(&store->batch, entry->key);
 }
 
 /* Deletes the oldest generations until they take at most `limit`. */
@@ -64,73 +59,61 @@ static void trim(const char *folder, uint64_t limit)
     vec_free(&list);
 }
 
-/* Keeps the last items that surely fit in `room`, at worst with half of every page empty. The
- * batch cannot be freed afterwards. */
+/* Drops entries until the rest surely fit in `room`. The last, which is the object, goes last. */
 static void fit(struct batch *batch, uint64_t room)
 {
-    size_t kept = 0;
-    for (size_t i = batch->items.count; i-- > 0;) {
-        uint64_t need = 2 * batch->items.at[i].size + 64;
-        if (need <= room) {
-            room -= need;
-            batch->items.at[batch->items.count - ++kept] = batch->items.at[i];
-        }
+    if (batch->packed.size + batch->places.count * PACK_TABLE_BYTES_EACH <= room)
+        return;
+    struct batch kept = {0};
+    for (size_t i = batch->places.count; i-- > 0;) {
+        const struct place *place = &batch->places.at[i];
+        if (place->size + PACK_TABLE_BYTES_EACH > room)
+            continue;
+        room -= place->size + PACK_TABLE_BYTES_EACH;
+        buffer_add(&kept.packed, batch->packed.bytes + place->start, place->size);
+        batch_end_entry(&kept, place->key);
     }
-    batch->items.at += batch->items.count - kept;
-    batch->items.count = kept;
+    batch_free(batch);
+    *batch = kept;
 }
 
-/* Runs in the writer process. */
-static enum store_status write_queue(struct store *store)
+/* The file that the batch goes to. If that is a new one, old ones make room for it. */
+static const char *choose_pack(const struct store *store, uint64_t limit)
 {
-    if (!repo_create(store->folder) || repo_lock(store->folder, "lock", LOCK_SECONDS) < 0)
+    generation_list list = generations_find(store->folder);
+    const struct generation *newest = list.count ? &list.at[0] : NULL;
+    bool has_room =
+        newest && !newest->is_lmdb && newest->bytes + store->batch.packed.size <= limit / 2;
+    const char *path = has_room ? newest->path : generation_next_path(store->folder, &list);
+    if (!has_room)
+        trim(store->folder, limit * 3 / 4);
+    generations_free(&list);
+    return path;
+}
+
+static enum store_status write_batch(struct store *store)
+{
+    int lock = repo_create(store->folder) ? repo_lock(store->folder, "lock", LOCK_SECONDS) : -1;
+    if (lock < 0)
         return STORE_FAILED;
     uint64_t limit;
     repo_limit(store->folder, &limit);
     fit(&store->batch, limit / 2);
-    generation_list list = generations_find(store->folder);
-    bool append = list.count && list.at[0].bytes + store->batch.packed.size <= limit / 2;
-    struct generation target = append ? list.at[0] : generation_next(store->folder, &list);
-    if (!append)
-        trim(store->folder, limit * 3 / 4);
-    enum store_status status = generation_write(&target, &store->batch);
+    const char *path = choose_pack(store, limit);
+    enum store_status status = pack_add(path, &store->batch);
     if (status == STORE_DAMAGED) {
-        unlink(target.path);
-        generation_write(&target, &store->batch);
+        unlink(path);
+        pack_add(path, &store->batch);
     }
     trim(store->folder, limit);
+    close(lock);
     return status;
-}
-
-/* Writing happens in a child, so that neither a damaged file nor a limit on file size can take
- * the compiler with it. */
-static enum store_status write_in_child(struct store *store)
-{
-    pid_t child = fork();
-    if (child == 0) {
-        /* clang's handlers would delete the object, or report a crash of the compiler. */
-        for (int number = 1; number < NSIG; number++)
-            signal(number, number == SIGXFSZ ? SIG_IGN : SIG_DFL);
-        prctl(PR_SET_DUMPABLE, 0);
-        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-        alarm(WRITER_SECONDS);
-        _exit(write_queue(store));
-    }
-    int status = 0;
-    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    if (child > 0 && WIFEXITED(status))
-        return WEXITSTATUS(status);
-    if (child < 0 || (WTERMSIG(status) != SIGABRT && WTERMSIG(status) != SIGSEGV))
-        return STORE_FAILED;
-    trim(store->folder, 0);
-    return STORE_DAMAGED;
 }
 
 void store_close(struct store *store, struct counters *counters)
 {
     generations_free(&store->generations);
-    enum store_status status = store->batch.items.count ? write_in_child(store) : STORE_OK;
+    enum store_status status = store->batch.places.count ? write_batch(store) : STORE_OK;
     counters->of[REASON_DAMAGED] += store->saw_damage || status == STORE_DAMAGED;
     counters->of[REASON_UNWRITABLE] += status != STORE_OK && status != STORE_DAMAGED;
     batch_free(&store->batch);

@@ -13,19 +13,18 @@ enum { LOCK_SECONDS = 60, BATCH_BYTES = 32 << 20 };
 
 /* A sound entry, in the newest generation that has it. */
 struct found {
-    struct key key;
+    struct place place;
     int64_t time;
-    size_t generation, packed_size;
+    size_t generation;
 };
 
 struct walk {
     generation_list generations;
-    size_t current;
     struct inventory inventory;
     VEC(struct found) found;
     struct map seen;
     struct arena keys;
-    struct buffer scratch;
+    struct buffer packed, scratch;
 };
 
 /* The object that a module's entry holds after the source's name. */
@@ -36,18 +35,27 @@ static const char *object_of(const struct entry *entry, size_t *size)
     return (const char *)entry->bytes + entry->size - *size;
 }
 
-static void visit(void *context, struct key key, const struct buffer *packed)
+/* Its bytes hold until the next call. */
+static bool read_entry(struct walk *walk, size_t generation, const struct place *place,
+                       struct entry *entry)
 {
-    struct walk *walk = context;
-    struct entry entry = {.key = key};
-    if (!entry_unpack(&entry, packed, &walk->scratch)) {
+    *entry = (struct entry){.key = place->key};
+    return generation_read(&walk->generations.at[generation], place, &walk->packed) == STORE_OK &&
+           entry_unpack(entry, &walk->packed, &walk->scratch);
+}
+
+static void visit(struct walk *walk, size_t generation, const struct place *place)
+{
+    struct entry entry;
+    if (!read_entry(walk, generation, place, &entry)) {
         walk->inventory.damaged_entries++;
         return;
     }
+    struct key key = place->key;
     if (map_put(&walk->seen, arena_copy(&walk->keys, &key, sizeof key), sizeof key)->number++)
         return;
     walk->inventory.entries[entry.kind]++;
-    vec_push(&walk->found, (struct found){key, entry.time, walk->current, packed->size});
+    vec_push(&walk->found, (struct found){*place, entry.time, generation});
     if (entry.kind == ENTRY_MODULE) {
         struct compilation compilation = {.key = key, .time = entry.time};
         object_of(&entry, &compilation.bytes);
@@ -59,14 +67,16 @@ static void visit(void *context, struct key key, const struct buffer *packed)
 static bool walk_all(const char *folder, struct walk *walk)
 {
     walk->generations = generations_find(folder);
-    for (; walk->current < walk->generations.count; walk->current++) {
-        enum store_status status =
-            generation_scan(&walk->generations.at[walk->current], visit, walk);
-        if (status == STORE_FAILED)
-            return false;
+    enum store_status status = STORE_OK;
+    for (size_t i = 0; status != STORE_FAILED && i < walk->generations.count; i++) {
+        place_list places = {0};
+        status = generation_list_places(&walk->generations.at[i], &places);
         walk->inventory.damaged_files += status == STORE_DAMAGED;
+        for (size_t k = 0; k < places.count; k++)
+            visit(walk, i, &places.at[k]);
+        vec_free(&places);
     }
-    return true;
+    return status != STORE_FAILED;
 }
 
 static void walk_free(struct walk *walk)
@@ -75,6 +85,7 @@ static void walk_free(struct walk *walk)
     vec_free(&walk->found);
     map_free(&walk->seen);
     arena_free(&walk->keys);
+    buffer_free(&walk->packed);
     buffer_free(&walk->scratch);
 }
 
@@ -118,44 +129,35 @@ static int compare_recent_first(const void *left, const void *right)
     return (a->time < b->time) - (a->time > b->time);
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    return memcmp(left, right, sizeof(struct key));
-}
-
-/* Keeps the most recent entries that fit, in key order, which fills LMDB's pages best. */
+/* Keeps the most recent entries that fit. */
 static void choose(struct walk *walk, uint64_t limit)
 {
     vec_sort(&walk->found, compare_recent_first);
     size_t count = 0;
     for (uint64_t total = 64 << 10; count < walk->found.count; count++)
-        if ((total += 2 * walk->found.at[count].packed_size + 64) > limit)
+        if ((total += walk->found.at[count].place.size + PACK_TABLE_BYTES_EACH) > limit)
             break;
     walk->found.count = count;
-    vec_sort(&walk->found, compare_keys);
 }
 
-static bool copy_found(struct walk *walk, struct generation *target)
+/* Oldest first, which is near the order of the files. */
+static bool copy_found(struct walk *walk, const char *target)
 {
     struct batch batch = {0};
-    struct buffer packed = {0};
     bool ok = true;
-    for (size_t i = 0; i < walk->generations.count; i++)
-        walk->generations.at[i].broken = false;
-    for (size_t i = 0; ok && i < walk->found.count; i++) {
+    for (size_t i = walk->found.count; ok && i-- > 0;) {
         const struct found *found = &walk->found.at[i];
-        if (generation_get(&walk->generations.at[found->generation], found->key, &packed) ==
-            STORE_OK) {
-            buffer_add(&batch.packed, packed.bytes, packed.size);
-            batch_end_item(&batch, found->key);
+        struct generation *source = &walk->generations.at[found->generation];
+        if (generation_read(source, &found->place, &walk->packed) == STORE_OK) {
+            buffer_add(&batch.packed, walk->packed.bytes, walk->packed.size);
+            batch_end_entry(&batch, found->place.key);
         }
-        if (batch.packed.size >= BATCH_BYTES || i + 1 == walk->found.count) {
-            ok = generation_write(target, &batch) == STORE_OK;
-            batch.packed.size = batch.items.count = 0;
+        if (batch.packed.size >= BATCH_BYTES || i == 0) {
+            ok = pack_add(target, &batch) == STORE_OK;
+            batch.packed.size = batch.places.count = 0;
         }
     }
     batch_free(&batch);
-    buffer_free(&packed);
     return ok;
 }
 
@@ -171,10 +173,10 @@ bool repo_collect(const char *folder, uint64_t limit)
     else
         walk.generations = generations_find(folder);
     choose(&walk, limit);
-    struct generation target = generation_next(folder, &walk.generations);
-    ok = ok && copy_found(&walk, &target);
+    const char *target = generation_next_path(folder, &walk.generations);
+    ok = ok && copy_found(&walk, target);
     if (!ok)
-        unlink(target.path);
+        unlink(target);
     for (size_t i = 0; ok && i < walk.generations.count; i++)
         ok = folder_remove(walk.generations.at[i].path);
     vec_free(&walk.inventory.compilations);
@@ -183,21 +185,28 @@ bool repo_collect(const char *folder, uint64_t limit)
     return ok;
 }
 
+/* Lists each generation, since one in format 1 cannot be asked for a key. */
+static bool find_entry(struct walk *walk, struct key key, struct entry *entry)
+{
+    bool found = false;
+    for (size_t i = 0; !found && i < walk->generations.count; i++) {
+        place_list places = {0};
+        generation_list_places(&walk->generations.at[i], &places);
+        for (size_t k = 0; !found && k < places.count; k++)
+            found = key_equal(places.at[k].key, key) && read_entry(walk, i, &places.at[k], entry);
+        vec_free(&places);
+    }
+    return found;
+}
+
 bool repo_export(const char *folder, struct key key, const char *path)
 {
-    generation_list list = generations_find(folder);
-    struct buffer packed = {0}, scratch = {0};
-    struct entry entry = {.key = key};
-    bool found = false;
-    for (size_t i = 0; !found && i < list.count; i++)
-        found = generation_get(&list.at[i], key, &packed) == STORE_OK &&
-                entry_unpack(&entry, &packed, &scratch);
-    generations_free(&list);
+    struct walk walk = {.generations = generations_find(folder)};
+    struct entry entry;
     size_t size = 0;
-    const char *object = found ? object_of(&entry, &size) : NULL;
-    bool ok = found ? file_write(path, object, size, OUTPUT_CACHED)
-                    : fail("cannot export %s: it is no longer in '%s'", key_text(key), folder);
-    buffer_free(&packed);
-    buffer_free(&scratch);
+    const char *object = find_entry(&walk, key, &entry) ? object_of(&entry, &size) : NULL;
+    bool ok = object ? file_write(path, object, size, OUTPUT_CACHED)
+                     : fail("cannot export %s: it is no longer in '%s'", key_text(key), folder);
+    walk_free(&walk);
     return ok;
 }

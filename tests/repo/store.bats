@@ -45,27 +45,25 @@ filler() {
     sample a.c
     as_stock -O2 a.c
     cp -r repo sound
-    local file=repo/v1/1.mdb size found=0
+    local file=repo/v1/1.pack size
     size=$(stat -c %s $file)
-    # Both meta pages, the headers and indexes of other pages, entries, and a cut.
-    for damage in "16 200" "4140 100" "8192 64" "12300 300" "$((size - 4090)) 40" \
-        "$((size / 2)) 9000" cut; do
+    # The header, entries, the table, and a cut.
+    for damage in "16 200" "4140 100" "12300 300" "$((size - 1000)) 40" "$((size / 2)) 9000" cut; do
         rm -r repo && cp -r sound repo
         # shellcheck disable=SC2086
         if [[ $damage == cut ]]; then truncate -s 12288 $file; else scribble $file $damage; fi
-        temper repo verify --repo repo || found=$((found + 1))
+        run -1 temper repo verify --repo repo
         temper cc --repo repo clang-22 -O2 -c a.c
         cmp a.o stock.o
         temper repo gc --repo repo
         temper repo verify --repo repo
     done
-    ((found >= 3))
 }
 
 @test "a ruined file is replaced, and the compile after that is a hit" {
     sample a.c
     as_stock -O2 a.c
-    scribble repo/v1/1.mdb 0 8192
+    scribble repo/v1/1.pack 0 8192
     scribble repo/v1/counters 0 100
     as_stock -O2 a.c
     as_stock -O2 a.c
@@ -85,6 +83,45 @@ filler() {
     run -0 temper cc --repo file clang-22 -O2 -c a.c
     contains "$output" "not using the repository"
     cmp a.o stock.o
+}
+
+compile_on_full_disk() {
+    mount -t tmpfs -o size=300k none repo
+    temper cc --repo repo clang-22 -O2 -c a.c
+    filler 1 && filler 2
+    temper cc --repo repo clang-22 -O2 -c a.c
+    temper repo verify --repo repo
+    echo "$(counter unwritable) $(counter module_hits)"
+}
+
+@test "a full disk loses only the new entries" {
+    mkdir repo
+    unshare -Urm mount -t tmpfs none repo || skip "cannot mount a small file system"
+    sample a.c
+    export -f compile_on_full_disk filler counter
+    run -0 unshare -Urm bash -ec compile_on_full_disk
+    equals "${lines[-1]}" "1 1"
+}
+
+# exported SOURCE: the checksum and size of its stored object.
+exported() {
+    temper repo export --repo repo --output exported.o "$1" && cksum <exported.o
+}
+
+@test "a repository of the first release opens whole, takes new entries, and gc converts it" {
+    cp -r "$ROOT/tests/version-1/repo" .
+    equals "$(temper repo verify --repo repo)" "sound: 2 objects, 21 optimised functions, 7 compiled functions"
+    equals "$(counter compiles) $(counter max_bytes)" "2 2147483648"
+    echo 'int n = 1;' >new.c
+    as_stock new.c
+    for files in "1.mdb 2.pack" 3.pack; do
+        equals "$(cd repo/v1 && echo [1-9]*)" "$files"
+        equals "$(temper repo verify --repo repo)" "sound: 3 objects, 21 optimised functions, 7 compiled functions"
+        equals "$(exported loops.c), $(exported table.c)" "807228311 2368, 2328726786 5176"
+        as_stock new.c
+        temper repo gc --repo repo
+    done
+    equals "$(counter module_hits) $(counter damaged)" "2 0"
 }
 
 # bats test_tags=slow
