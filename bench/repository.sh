@@ -3,6 +3,9 @@
 # ccache. Every object is also compared with clang's.
 #
 #   lua ninja sqlite sqlite-g    a cold build, and one with unchanged IR
+#   tidy brotli                  the same, for programs that the repository was not tuned on
+#   one-file                     short programs of one file, each with an empty repository
+#   crowded                      Lua beside the entries of ten times as many compiles
 #   edits edits-g                EDITS one-function edits to sqlite3.c
 #   header                       changes to Ninja's graph.h
 #   retrain                      Lua, rebuilt with the profile of a similar workload
@@ -22,7 +25,7 @@ read -r -a prefix <<<"${TIMING_PREFIX-}"
 export PATH=$root/build:$PATH CCACHE_DIR=$work/ccache ROUNDS=1
 unset CCACHE_DISABLE
 mkdir -p "$work"
-(($#)) || set -- lua ninja sqlite edits sqlite-g edits-g header retrain whole
+(($#)) || set -- lua tidy brotli one-file crowded ninja sqlite edits sqlite-g edits-g header retrain whole
 
 # choose PROJECT [FLAG...]: enters the project's tree, and sets `files` and `flags`.
 choose() {
@@ -34,6 +37,8 @@ choose() {
     case $project in
     lua) files=$(find src -name '*.c' ! -name luac.c -printf '%p ') flags+=" -DLUA_USE_POSIX" ;;
     ninja) files=$(echo src/{build,build_log,clean,deps_log,dyndep,graph,graphviz,state}.cc) ;;
+    tidy) files=$(echo src/{attrs,config,gdoc,lexer,localize,pprint,streamio,tags,tidylib}.c) flags+=" -Iinclude" ;;
+    brotli) files=$(echo c/{common,dec}/*.c) flags+=" -Ic/include" ;;
     sqlite)
         [[ -f sqlite3.c ]] || { ./configure -q --disable-tcl && make sqlite3.c; } &>make.log
         files=sqlite3.c
@@ -83,6 +88,40 @@ cold_and_unchanged() {
     read -r warm hit gone < <(awk -v f="$front" -v w="$warm" -v h="$hit" \
         'BEGIN { printf "%f %f %.1f\n", w * f, h * f, 100 * (1 - w * f) / (1 - f) }')
     row "$name" "unchanged IR" "$warm" "$hit" "$gone% of the time after the front end is gone"
+}
+
+# one_file FILE: compiles it ten times, each time with a new repository.
+one_file() {
+    local temper seconds
+    files=$1
+    start_cold
+    local ten="for n in 0 1 2 3 4 5 6 7 8 9; do"
+    # shellcheck disable=SC2016 # For the inner shell.
+    read -r _ temper < <(ratios "$ten $(stock); done" "$ten $(build temper.out 'temper cc --repo repo/$n clang-22'); done")
+    same_objects
+    seconds=$(cpu_seconds "$(stock)")
+    row "${1##*/}" cold "$temper" "" "clang takes $seconds s"
+}
+
+# Fills `crowded-repo` from ten times as many files as Lua has, with as many functions in each.
+crowd() {
+    local n
+    rm -rf crowded-repo
+    for ((n = 0; n < 10 * $(wc -w <<<"$files"); n++)); do
+        seq -f "int f${n}_%g(int n) { return n + 1; }" 32 >crowd.c
+        temper cc --repo crowded-repo clang-22 -O2 -c crowd.c
+    done
+}
+
+crowded() {
+    local state temper
+    start_cold
+    crowd
+    for state in cold "unchanged IR"; do
+        read -r _ temper < <(ratios "$(reusing)" "$(build crowded.out "temper cc --repo crowded-repo clang-22")")
+        diff -r temper.out crowded.out >&2
+        row "Lua, crowded over not" "$state" "$temper" ""
+    done
 }
 
 # Evenly spread over the functions that sqlite3.c compiles: the lines that open their bodies.
@@ -198,6 +237,10 @@ echo "|---|---|---|---|---|"
 for case in "$@"; do
     case $case in
     lua) choose lua && cold_and_unchanged Lua ;;
+    tidy) choose tidy && cold_and_unchanged "Tidy, 9 files" ;;
+    brotli) choose brotli && cold_and_unchanged "Brotli's decoder" ;;
+    one-file) choose tcc && one_file tests/tests2/30_hanoi.c && one_file conftest.c && choose brotli && one_file c/tools/brotli.c ;;
+    crowded) choose lua && crowded ;;
     ninja) choose ninja && cold_and_unchanged "Ninja, 8 files" ;;
     sqlite) choose sqlite && cold_and_unchanged sqlite3.c ;;
     sqlite-g) choose sqlite -g && cold_and_unchanged "sqlite3.c -g" ;;

@@ -147,9 +147,9 @@ template <class T, class Range> SmallVector<T *, 4> added_since(T *last, Range l
 
 } // namespace
 
-void Memo::enter_stage(StringRef name)
+void Memo::enter_pass(StringRef name)
 {
-    stage = key_derive(stage, name.data(), name.size());
+    pass_key = key_derive(pass_key, name.data(), name.size());
     module_described = false;
 }
 
@@ -158,7 +158,7 @@ void Memo::describe_module(Module &module)
     if (!library)
         library = std::make_unique<TargetLibraryInfoImpl>(module.getTargetTriple());
     aside.start_key();
-    buffer_add(&aside.out, &stage, sizeof stage);
+    buffer_add(&aside.out, &pass_key, sizeof pass_key);
     aside.number(kind);
     aside.text(module.getTargetTriple().str());
     aside.text(module.getDataLayoutStr());
@@ -272,8 +272,8 @@ Memo::Outcome Memo::find(Function &target, function_ref<void(Writer &)> facts)
     if (!writer.refusal)
         facts(writer);
     if (writer.refusal) {
-        job.entry.kind = kind;
-        session_miss(compile.session, &job, writer.refusal, nullptr, 0);
+        lookup.entry.kind = kind;
+        session_miss(compile.session, &lookup, writer.refusal, nullptr, 0);
         return REFUSED;
     }
 
@@ -281,8 +281,8 @@ Memo::Outcome Memo::find(Function &target, function_ref<void(Writer &)> facts)
     struct key key =
         writer.finish_key(count && count->getCount() ? parent_if_run : parent_if_never_run);
     writer.tables.first_new_atom = module.getContext().incNextDILocationAtomGroup();
-    if (session_find(compile.session, &job, kind, key)) {
-        reader = std::make_unique<Reader>(module, writer.tables, job.entry);
+    if (session_find(compile.session, &lookup, kind, key)) {
+        reader = std::make_unique<Reader>(module, writer.tables, lookup.entry);
         if (conditions_hold())
             return HIT;
     }
@@ -300,7 +300,7 @@ void Memo::replay(function_ref<void(Reader &)> rest)
     read_changes(*reader);
     read_header(*reader, *function);
     rest(*reader);
-    session_hit(compile.session, &job);
+    session_hit(compile.session, &lookup);
 }
 
 /* Declarations of library functions and intrinsics; strings, and tables that replace a switch. */
@@ -359,7 +359,7 @@ void Memo::store(function_ref<void(Writer &)> rest)
     result.start_result();
     write_conditions(created);
     buffer_add(&result.out, writer.out.bytes, writer.out.size);
-    session_miss(compile.session, &job, writer.refusal, result.out.bytes, result.out.size);
+    session_miss(compile.session, &lookup, writer.refusal, result.out.bytes, result.out.size);
 }
 
 } // namespace temper

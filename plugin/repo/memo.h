@@ -34,7 +34,7 @@ class Memo
 
     /* Names the passes that the next functions go through. Call it again whenever a module pass
      * may have run. */
-    void enter_stage(StringRef name);
+    void enter_pass(StringRef name);
 
     /* `facts` adds to the key what else these passes know about the globals in writer.globals. */
     Outcome find(Function &target, function_ref<void(Writer &)> facts);
@@ -65,12 +65,12 @@ class Memo
     Writer writer, aside, result;
     std::unique_ptr<TargetLibraryInfoImpl> library;
 
-    struct key stage = {};
+    struct key pass_key = {};
     bool module_described = false;
     struct key parent_if_run = {}, parent_if_never_run = {};
 
     Function *function = nullptr;
-    struct job job = {};
+    struct lookup lookup = {};
     std::unique_ptr<Reader> reader;
     std::vector<Traits> traits; /* of writer.globals, before the passes */
     Function *last_function = nullptr;

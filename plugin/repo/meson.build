@@ -10,6 +10,7 @@ repo_codecs = static_library(
 )
 shared_library(
   'temper-repo',
+  'huge_heap.c',
   'options.c',
   'session.c',
   name_prefix: '',

@@ -29,7 +29,7 @@ class Optimiser
         if (function) {
             depth++;
         } else if (llvm::any_cast<const Module *>(&unit)) {
-            memo.enter_stage(pass);
+            memo.enter_pass(pass);
             in_call_graph = pass == "ModuleToPostOrderCGSCCPassAdaptor";
             past_first_cleanup |= pass == "GlobalOptPass";
         } else if (const auto *target = llvm::any_cast<const Function *>(&unit)) {

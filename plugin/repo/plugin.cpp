@@ -142,16 +142,16 @@ class Run
             return false;
         bool written = true;
         if (module_hit) {
-            StringRef stored(static_cast<const char *>(job.entry.bytes), job.entry.size);
+            StringRef stored(static_cast<const char *>(lookup.entry.bytes), lookup.entry.size);
             stream << stored.split('\0').second;
-            session_hit(compile.session, &job);
+            session_hit(compile.session, &lookup);
         } else {
             SmallString<0> object;
             raw_svector_ostream capture(object);
             written = generate_object(module, machine, capture, compile);
             stream << object;
             if (written && session_uses(compile.session, LEVEL_MODULE))
-                session_miss(compile.session, &job,
+                session_miss(compile.session, &lookup,
                              compile.diagnostics ? REASON_MODULE_WARNING : COUNTER_NONE,
                              object.data(), object.size());
         }
@@ -178,7 +178,7 @@ class Run
         writer.writeModule(module);
         writer.writeStrtab();
         key = key_derive(key, bitcode.data(), bitcode.size());
-        module_hit = session_find(compile.session, &job, ENTRY_MODULE, key);
+        module_hit = session_find(compile.session, &lookup, ENTRY_MODULE, key);
         if (module_hit)
             empty(module);
     }
@@ -191,7 +191,7 @@ class Run
     BumpPtrAllocator memory;
     StringSaver saver{memory};
     SmallVector<const char *, 128> words;
-    struct job job = {};
+    struct lookup lookup = {};
 };
 
 /* Never freed, since clang may hold on to the counting handler. */

@@ -142,27 +142,37 @@ struct key session_module_key(struct session *session)
     return finish_key(session->key, fields);
 }
 
-/* Not the wall clock, which a busy machine would stretch. */
+/* Not the wall clock, which a busy machine would stretch. But this one takes a system call, so the
+ * wall clock stands in for it over spans in which the process has hardly lost the processor. */
 static double cpu_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    static const double short_span = 0.002;
+    static double cpu_then, wall_then;
+    double wall = clock_seconds();
+    if (wall - wall_then > short_span) {
+        struct timespec now;
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+        cpu_then = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+        wall_then = wall;
+    }
+    return cpu_then + (wall - wall_then);
 }
 
-bool session_find(struct session *session, struct job *job, enum entry_kind kind, struct key key)
+bool session_find(struct session *session, struct lookup *lookup, enum entry_kind kind,
+                  struct key key)
 {
-    *job = (struct job){
+    *lookup = (struct lookup){
         .entry = {.key = key, .kind = kind},
         .started = cpu_seconds(),
         .saved_before = session->counters.of[COUNT_MICROSECONDS_SAVED],
     };
-    return store_get(session->store, &job->entry);
+    return store_get(session->store, &lookup->entry);
 }
 
 static uint64_t microseconds_since(double start)
 {
-    return (uint64_t)((cpu_seconds() - start) * 1e6);
+    double seconds = cpu_seconds() - start;
+    return seconds > 0 ? (uint64_t)(seconds * 1e6) : 0;
 }
 
 static const struct {
@@ -173,10 +183,10 @@ static const struct {
     [ENTRY_CODE] = {COUNT_CODE_HITS, COUNT_CODE_MISSES},
 };
 
-void session_hit(struct session *session, const struct job *job)
+void session_hit(struct session *session, const struct lookup *lookup)
 {
-    const struct entry *entry = &job->entry;
-    uint64_t spent = microseconds_since(job->started);
+    const struct entry *entry = &lookup->entry;
+    uint64_t spent = microseconds_since(lookup->started);
     if (entry->microseconds > spent)
         session->counters.of[COUNT_MICROSECONDS_SAVED] += entry->microseconds - spent;
     session_count(session, outcomes[entry->kind].hit);
@@ -187,14 +197,13 @@ void session_hit(struct session *session, const struct job *job)
 /* A profile that was replaced after it was hashed may not be the one that LLVM read. */
 static bool files_changed(const struct session *session)
 {
-    struct key now = stamp_files(&session->options.files);
-    return memcmp(&now, &session->file_stamps, sizeof now) != 0;
+    return !key_equal(stamp_files(&session->options.files), session->file_stamps);
 }
 
-void session_miss(struct session *session, struct job *job, enum counter refusal,
+void session_miss(struct session *session, struct lookup *lookup, enum counter refusal,
                   const void *result, size_t size)
 {
-    struct entry *entry = &job->entry;
+    struct entry *entry = &lookup->entry;
     if (!refusal && entry->kind == ENTRY_MODULE && files_changed(session))
         refusal = REASON_OTHER_FILES;
     session_count(session, outcomes[entry->kind].miss);
@@ -203,8 +212,8 @@ void session_miss(struct session *session, struct job *job, enum counter refusal
         return;
 
     /* A module is worth the time that its functions' hits saved, too. */
-    uint64_t cost = microseconds_since(job->started) +
-                    session->counters.of[COUNT_MICROSECONDS_SAVED] - job->saved_before;
+    uint64_t cost = microseconds_since(lookup->started) +
+                    session->counters.of[COUNT_MICROSECONDS_SAVED] - lookup->saved_before;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     entry->microseconds = cost < UINT32_MAX ? (uint32_t)cost : UINT32_MAX;

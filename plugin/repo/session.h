@@ -25,17 +25,18 @@ struct key session_key(const struct session *session);
 /* The same with the files that module passes read. Bars the module level if one is unreadable. */
 struct key session_module_key(struct session *session);
 
-/* Work that may have been done before. */
-struct job {
+/* The search for work that may have been done before, until that work is reused or done. */
+struct lookup {
     struct entry entry;
     double started;
     uint64_t saved_before;
 };
 
-/* Starts a job. On true, job->entry has the result until the next session_find(). */
-bool session_find(struct session *session, struct job *job, enum entry_kind kind, struct key key);
-/* Ends a job whose stored result was used. */
-void session_hit(struct session *session, const struct job *job);
-/* Ends a job that was done anew. With a `refusal`, its result is not stored. */
-void session_miss(struct session *session, struct job *job, enum counter refusal,
+/* On true, lookup->entry has the result until the next session_find(). */
+bool session_find(struct session *session, struct lookup *lookup, enum entry_kind kind,
+                  struct key key);
+/* Ends a lookup whose stored result was used. */
+void session_hit(struct session *session, const struct lookup *lookup);
+/* Ends a lookup whose work was done anew. With a `refusal`, the result is not stored. */
+void session_miss(struct session *session, struct lookup *lookup, enum counter refusal,
                   const void *result, size_t size);
