@@ -9,7 +9,7 @@
  *     import src/table.c          a member of this file's group
  *     export vm_equal             a function that other files may inline
  *
- * Like a plan of call sites, it decides only how fast a program is. */
+ * The groups decide only how fast a program is. */
 #pragma once
 
 #include "base/map.h"

@@ -234,10 +234,10 @@ static void before_compile(struct hook_call *call)
     for (size_t i = 0; survey && i < cmdline->sources.count; i++)
         note_command(stage, cmdline, cmdline->sources.at[i], survey);
 
-    /* The plugin reports a plan that cannot be read. A later "make install" has no scratch. */
-    const char *plan = plugin_option(stage, "lipo");
+    /* The plugin reports groups that cannot be read. A later "make install" has no scratch. */
+    const char *path = plugin_option(stage, "lipo");
     struct groups groups = {0};
-    if (!plan || !cmdline->sources.count || !groups_read(plan, &groups) ||
+    if (!path || !cmdline->sources.count || !groups_read(path, &groups) ||
         !path_is_folder(plugin_option(stage, "scratch")))
         return;
     struct strings stage_flags = stage_compile_flags(stage);

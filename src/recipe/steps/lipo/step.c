@@ -5,7 +5,7 @@
 #include "recipe/steps/survey.h"
 #include "toolchain/plugin/plugin.h"
 
-static const char *plan_path(const struct step_context *context)
+static const char *groups_path(const struct step_context *context)
 {
     return path_join(context->materials, "groups.txt");
 }
@@ -13,7 +13,7 @@ static const char *plan_path(const struct step_context *context)
 static bool prepare(const struct step_context *context)
 {
     struct groups groups = {0};
-    const char *path = plan_path(context);
+    const char *path = groups_path(context);
     return plugin_plan(LIST("groups", context->survey, context->profile, path, context->root)) &&
            groups_read(path, &groups) && lipo_add_commands(&groups, context->survey) &&
            groups_write(path, &groups);
@@ -24,9 +24,9 @@ static bool flags(const struct step_context *context, struct stage *stage)
     if (gathers_profile(context))
         return true;
     struct groups groups = {0};
-    if (!groups_read(plan_path(context), &groups))
+    if (!groups_read(groups_path(context), &groups))
         return false;
-    plugin_set(stage, "lipo", plan_path(context));
+    plugin_set(stage, "lipo", groups_path(context));
     stage_add_hook(stage, &lipo_hook, "");
     plugin_set(stage, "root", context->root);
     plugin_set(stage, "scratch", context->scratch);
@@ -36,7 +36,7 @@ static bool flags(const struct step_context *context, struct stage *stage)
 static void describe(const struct step_context *context, struct strings *lines)
 {
     struct groups groups = {0};
-    if (!groups_read(plan_path(context), &groups))
+    if (!groups_read(groups_path(context), &groups))
         return;
     struct strings details = {0};
     size_t functions = 0;

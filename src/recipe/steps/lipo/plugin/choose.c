@@ -44,7 +44,7 @@ struct grouping {
     VEC(struct node *) reached;
 };
 
-/* NULL for a file that a plan cannot name. */
+/* NULL for a file that the groups cannot name. */
 static struct group_file *entry_for(struct grouping *grouping, const char *file)
 {
     const char *path = path_inside(file, grouping->root);
