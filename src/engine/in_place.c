@@ -11,6 +11,7 @@
 #include "engine/stages.h"
 #include "recipe/match.h"
 #include "recipe/materials.h"
+#include "recipe/short_profile.h"
 #include "toolchain/intercept.h"
 
 #include <inttypes.h>
@@ -97,6 +98,8 @@ static bool set_up_stage(struct in_place *run)
             return false;
         recipe_survey(&whole, context, &run->stage);
     }
+    if (!short_profile_add(context, &run->stage))
+        return false;
     run->stage.parsed = run->options->parsed;
     run->built.objects = built_objects_hash(&run->stage, context);
     if (!context->training && recipe_step_of(&run->recipe, ROLE_PROFILE))

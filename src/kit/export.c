@@ -7,6 +7,7 @@
 #include "kit/left_out.h"
 #include "kit/profiles.h"
 #include "recipe/materials.h"
+#include "recipe/short_profile.h"
 #include "toolchain/intercept.h"
 
 #include <inttypes.h>
@@ -171,9 +172,11 @@ static bool fill(struct job *job, const char *recipe_folder, bool had_clones)
                     job->recipe.compiler.name);
     if (had_clones && !kit_pool_clones(&context))
         return false;
-    if (!recipe_stage(&job->recipe, &context, &stage) || !write_stage(job, stage))
+    if (!recipe_stage(&job->recipe, &context, &stage) || !short_profile_add(&context, &stage))
         return false;
-    if (!copy_data(job) || !copy_sources(job) || !write_readme(job))
+    if (!write_stage(job, stage) || !copy_data(job))
+        return false;
+    if (!copy_sources(job) || !write_readme(job))
         return false;
     return intercept_install(job->state, &stage) && write_wrappers(job);
 }

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "profile/names.h"
 #include "profile/read.h"
+#include "recipe/short_profile.h"
 #include "sample/step.h"
 #include "toolchain/census.h"
 #include "toolchain/gcov.h"
@@ -58,7 +59,10 @@ static bool count_clang(struct tally *tally, const char *path)
         if (profile.flags & PROFILE_IR && record_is_context_sensitive(record))
             continue;
         uint64_t counts = record_total(record);
-        if (!count(tally, census_key(record->name_hash, record->hash), counts) && counts)
+        const char *key = census_key(record->name_hash, record->hash);
+        if (!map_get(&tally->built, key, strlen(key)))
+            key = census_key_by_name(short_profile_name(record->name), record->hash);
+        if (!count(tally, key, counts) && counts)
             vec_push(&drifts, (struct drift){name_without_file(record->name), counts});
     }
     vec_sort(&drifts, by_falling_counts);

@@ -3,6 +3,7 @@ sources += files(
   'materials.c',
   'phases.c',
   'recipe.c',
+  'short_profile.c',
   'steps.c',
 )
 subdir('steps')

@@ -3,25 +3,22 @@
  */
 #include "toolchain/census.h"
 
-#include "base/file.h"
-#include "base/folder.h"
 #include "base/lines.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "profile/names.h"
-#include "toolchain/gcov.h"
+#include "toolchain/gcov_notes.h"
 #include "toolchain/rewrite.h"
+#include "toolchain/short_names.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-static const char TRACE[] = "-pgo-trace-func-hash=";
+static const char TRACE[] = "-pgo-trace-func-hash=", NOTES[] = "-ftest-coverage";
 
 void census_enable(struct stage *stage, bool front_end)
 {
     if (stage->compiler.kind == COMPILER_GCC) {
-        strings_extend(&stage->census, LIST("-fprofile-generate", "-ftest-coverage", "-flto",
-                                            "-fno-fat-lto-objects", "-c"));
+        strings_add(&stage->census, NOTES);
     } else if (front_end) {
         strings_extend(&stage->census, LIST("-fprofile-instr-generate", "-O0", "-S", "-emit-llvm"));
     } else if (stage->compiler.major < 16) {
@@ -32,14 +29,14 @@ void census_enable(struct stage *stage, bool front_end)
     }
 }
 
-const char *census_key(uint64_t name, uint64_t structure)
+const char *census_key_by_name(const char *name, uint64_t structure)
 {
-    return text_format("%" PRIx64 ":%" PRIx64, name, structure);
+    return census_key(name_hash(name, strlen(name)), structure);
 }
 
-static void add_named(struct strings *keys, const char *name, uint64_t structure)
+static bool has_short_names(const struct stage *stage)
 {
-    strings_add(keys, census_key(name_hash(name, strlen(name)), structure));
+    return strings_has(&stage->llvm, SHORT_NAMES_OPTION);
 }
 
 /* "Funcname=NAME, Hash=NUMBER in building FILE" */
@@ -52,13 +49,16 @@ static bool take_traced(const struct stage *stage, const char *line, struct stri
     char *rest;
     uint64_t structure = strtoull(hash + strlen(", Hash="), &rest, 10);
     const char *file = text_after(rest, " in building ");
+    if (!file)
+        return false;
+    file = has_short_names(stage) ? path_name(file) : file;
     name = text_copy(name, (size_t)(hash - name));
     name += name[0] == '\1';
     /* The trace does not say whether the function is static. */
-    add_named(keys, name, structure);
-    add_named(keys,
-              text_format("%s%c%s", file ? file : "", stage->compiler.major < 18 ? ':' : ';', name),
-              structure);
+    const char *as_static =
+        text_format("%s%c%s", file, stage->compiler.major < 18 ? ':' : ';', name);
+    strings_extend(
+        keys, LIST(census_key_by_name(name, structure), census_key_by_name(as_static, structure)));
     return true;
 }
 
@@ -93,39 +93,29 @@ static void take_lines(const struct stage *stage, struct buffer *text, struct st
     *text = kept;
 }
 
-static void take_notes(const char *path, struct strings *keys)
+static void take_notes(const struct stage *stage, const struct cmdline *cmdline, bool cxx,
+                       struct strings *keys)
 {
-    gcov_functions functions = {0};
-    gcov_read(path, &functions);
+    gcov_functions functions = gcov_notes_take(stage, cmdline, cxx);
     for (size_t i = 0; i < functions.count; i++)
         strings_add(keys, census_key(functions.at[i].identifier, functions.at[i].checksum));
     vec_free(&functions);
 }
 
-static void compile_again(const struct stage *stage, const struct cmdline *cmdline, bool cxx,
-                          const char *source, const char *scratch, struct strings *keys)
+static void take_instrumented(const struct stage *stage, const struct cmdline *cmdline, bool cxx,
+                              struct strings *keys)
 {
-    const char *result = path_join(scratch, "result");
     struct strings command = {0};
     strings_add(&command, cxx ? stage->compiler.cxx : stage->compiler.cc);
-    strings_extend(&command, rewrite_for_source(stage, cmdline, source).at);
+    strings_extend(&command, rewrite_for_source(stage, cmdline, cmdline->sources.at[0]).at);
     strings_extend(&command, stage->census.at);
-    if (stage->compiler.kind == COMPILER_GCC) {
-        /* The identifier of a static function depends on the name of its object. */
-        const char *object = cmdline_object(cmdline, source);
-        strings_extend(&command, LIST(text_format("-fprofile-note=%s", result), "-o",
-                                      path_join(scratch, path_name(object))));
-    } else {
-        strings_extend(&command, LIST("-o", result));
-    }
-    struct process compile = {.argv = command.at, .log = "/dev/null"};
+    if (has_short_names(stage))
+        strings_extend(&command, LIST("-mllvm", SHORT_NAMES_OPTION));
+    strings_extend(&command, LIST("-o", "-"));
+    const char *ir = command_output(command_within_limits(&command).at);
     struct buffer text = {0};
-    if (!process_run(&compile))
-        return;
-    if (stage->compiler.kind == COMPILER_GCC)
-        take_notes(result, keys);
-    else if (file_read(result, &text))
-        take_lines(stage, &text, keys, take_record);
+    buffer_add_text(&text, ir ? ir : "");
+    take_lines(stage, &text, keys, take_record);
     buffer_free(&text);
 }
 
@@ -133,14 +123,11 @@ struct strings census_take(const struct stage *stage, const struct cmdline *cmdl
                            struct buffer *messages)
 {
     struct strings keys = {0};
-    if (strings_has(&stage->census, TRACE)) {
+    if (strings_has(&stage->census, TRACE))
         take_lines(stage, messages, &keys, take_traced);
-        return keys;
-    }
-    const char *scratch = cmdline->sources.count ? folder_make_temporary() : NULL;
-    for (size_t i = 0; scratch && i < cmdline->sources.count; i++)
-        compile_again(stage, cmdline, cxx, cmdline->sources.at[i], scratch, &keys);
-    if (scratch)
-        folder_remove(scratch);
+    else if (cmdline->sources.count && strings_has(&stage->census, NOTES))
+        take_notes(stage, cmdline, cxx, &keys);
+    else if (cmdline->sources.count)
+        take_instrumented(stage, cmdline, cxx, &keys);
     return keys;
 }

@@ -2,6 +2,10 @@
 
 #include "base/folder.h"
 #include "base/path.h"
+#include "toolchain/census.h"
+#include "toolchain/gcov_notes.h"
+#include "toolchain/journal.h"
+#include "toolchain/stage_profile.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -12,62 +16,139 @@ static const char *without_suffix(const char *path)
     return dot ? text_copy(path, (size_t)(dot - path)) : path;
 }
 
+/* The path after which gcc names the files that it writes beside an object. */
+static const char *side_path(const struct cmdline *cmdline)
+{
+    const char *source = without_suffix(path_name(cmdline->sources.at[0]));
+    if (cmdline->action == ACTION_LINK)
+        return text_format("%s-%s", cmdline->output ? cmdline->output : "a", source);
+    const char *path = cmdline->output ? without_suffix(cmdline->output) : source;
+    for (size_t i = 1; i < cmdline->words.count; i++)
+        if (text_equal(cmdline->words.at[i - 1], "-dumpdir"))
+            return text_format("%s%s", cmdline->words.at[i], path_name(path));
+    return path;
+}
+
+/* NULL if the command runs or writes outside `root`. */
 static const char *expected_name(const char *root, const struct cmdline *cmdline)
 {
     const char *current = path_inside(path_absolute("."), root);
     if (!current || !cmdline->sources.count)
         return NULL;
-    const char *source = cmdline->sources.at[0], *base;
-    if (cmdline->action == ACTION_LINK)
-        base = text_format("%s-%s", cmdline->output ? cmdline->output : "a",
-                           without_suffix(path_name(source)));
-    else
-        base = without_suffix(cmdline->output ? cmdline->output : path_name(source));
     struct strings parts = strings_split(current, "/");
     parts.count--; /* the "." */
-    /* The launcher makes a path in the project relative; see rewrite.c. */
-    const char *inside = base[0] == '/' ? path_inside(base, root) : NULL;
-    for (size_t depth = inside ? parts.count : 0; depth; depth--)
-        strings_add(&parts, "^");
-    struct strings rest = strings_split(inside ? inside : base, "/");
+    const char *path = side_path(cmdline);
+    if (path[0] == '/') { /* The launcher makes it relative; see rewrite.c. */
+        path = path_inside(path, root);
+        if (!path)
+            return NULL;
+        for (size_t depth = parts.count; depth; depth--)
+            strings_add(&parts, "^");
+    }
+    struct strings rest = strings_split(text_starts(path, "./") ? path + 2 : path, "/");
     for (size_t i = 0; i < rest.count; i++)
-        if (!text_equal(rest.at[i], "."))
-            strings_add(&parts, text_equal(rest.at[i], "..") ? "^" : rest.at[i]);
+        strings_add(&parts, text_equal(rest.at[i], "..") ? "^" : rest.at[i]);
     return text_format("%s.gcda", strings_join(&parts, "#"));
 }
 
-/* The same name but for its first folder, which must be one that the project no longer has. */
-static const char *find_renamed(const char *counts, const char *root, const char *expected)
+static bool differ_in_first_folder(const char *name, const char *other)
 {
-    const char *rest = strchr(expected, '#'), *found = NULL;
-    DIR *listing = rest ? opendir(counts) : NULL;
-    for (const char *name; !found && (name = folder_next(listing));) {
-        const char *other = strchr(name, '#');
-        if (!other || !text_equal(other, rest))
-            continue;
-        if (!path_exists(path_join(root, text_copy(name, (size_t)(other - name)))))
-            found = text_format("%s", name);
-    }
-    if (listing)
-        closedir(listing);
-    return found;
+    const char *rest = strchr(name, '#'), *other_rest = strchr(other, '#');
+    return rest && other_rest && text_equal(rest, other_rest);
 }
 
-const char *gcda_find(const char *counts, const char *root, const struct cmdline *cmdline)
+bool gcda_fits(const char *counts, const char *root, const struct cmdline *cmdline)
 {
     const char *expected = expected_name(root, cmdline);
     if (!expected || path_exists(path_join(counts, expected)))
         return expected;
-    return find_renamed(counts, root, expected);
+    struct strings names = folder_names(counts);
+    for (size_t i = 0; i < names.count; i++)
+        if (differ_in_first_folder(names.at[i], expected))
+            return true;
+    return false;
 }
 
-static void link_counts(struct hook_call *call)
+/* Build systems name the object of a.c a.o, a.c.o, libx_la-a.o or src_a.c.o. */
+static struct strings files_named_after(const char *counts, const char *source)
 {
-    const char *found = gcda_find(call->value, call->stage->root, call->cmdline);
-    if (found) /* It fails if that is the name already. */
-        (void)!symlink(found,
-                       path_join(call->value, expected_name(call->stage->root, call->cmdline)));
+    struct strings names = folder_names(counts), found = {0};
+    const char *stem = without_suffix(path_name(source));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *object = without_suffix(names.at[i]);
+        const char *name = text_ends(object, stem) ? stem : path_name(source);
+        if (!text_ends(object, name))
+            continue;
+        size_t before = strlen(object) - strlen(name);
+        if (!before || strchr("#-_", object[before - 1]))
+            strings_add(&found, names.at[i]);
+    }
+    return found;
 }
 
-const struct hook gcda_hook = {"gcda", link_counts, NULL};
+struct fit {
+    const char *name;
+    gcov_functions trained;
+    uint32_t *identifiers; /* see gcov_pair() */
+    size_t score;
+};
+
+/* A file of which under half pairs up is another source's. A function that has kept its identifier
+ * has kept its name, which says more than its shape does. */
+static struct fit best_fit(const char *counts, const struct strings *names,
+                           const gcov_functions *built)
+{
+    struct fit best = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        struct fit fit = {.name = names->at[i]};
+        if (!gcov_read(path_join(counts, fit.name), &fit.trained))
+            continue;
+        fit.identifiers = forever_alloc((fit.trained.count + 1) * sizeof *fit.identifiers);
+        size_t paired = gcov_pair(&fit.trained, built, fit.identifiers);
+        fit.score = paired;
+        for (size_t j = 0; j < fit.trained.count; j++)
+            fit.score += fit.identifiers[j] == fit.trained.at[j].identifier;
+        if (fit.score > best.score && paired * 2 >= fit.trained.count)
+            best = fit;
+    }
+    return best;
+}
+
+/* The census knows the functions by their new identifiers, and the recipe by their old ones. */
+static void journal_paired(const char *folder, const struct fit *fit)
+{
+    struct strings keys = {0};
+    for (size_t i = 0; i < fit->trained.count; i++)
+        if (fit->identifiers[i])
+            strings_add(&keys,
+                        census_key(fit->trained.at[i].identifier, fit->trained.at[i].checksum));
+    journal_census(folder, &keys);
+}
+
+static void adapt_counts(struct hook_call *call)
+{
+    const char *counts = call->value, *root = call->stage->root;
+    const char *expected = expected_name(root, call->cmdline);
+    if (!path_inside(path_absolute("."), root)) /* beside the project; see rewrite.c */
+        expected = expected_name(path_folder(root), call->cmdline);
+    if (!expected || path_exists(path_join(counts, expected)))
+        return;
+    struct strings names = files_named_after(counts, call->cmdline->sources.at[0]);
+    if (!names.count)
+        return;
+    gcov_functions built = gcov_notes_take(call->stage, call->cmdline, call->cxx);
+    struct fit fit = best_fit(counts, &names, &built);
+    const char *folder = path_join(call->folder, "adapted");
+    if (!fit.name || !folder_make(folder))
+        return;
+    const char *original = path_join(counts, fit.name);
+    if (!gcov_reidentify(original, path_join(folder, expected), &fit.trained, fit.identifiers))
+        return;
+    /* Through a linked folder, gcc may see another path than temper does, and ask for this one. */
+    (void)!symlink(original, path_join(folder, fit.name));
+    stage_replace_profile(call->stage, folder);
+    journal_paired(call->folder, &fit);
+}
+
+const struct hook gcda_hook = {"gcda", adapt_counts, NULL};
 REGISTER_HOOK(gcda_hook);

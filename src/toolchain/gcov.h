@@ -17,3 +17,12 @@ typedef VEC(struct gcov_function) gcov_functions;
 bool gcov_read(const char *path, gcov_functions *functions);
 /* Appends those of each .gcda file below a folder. */
 bool gcov_read_folder(const char *folder, gcov_functions *functions);
+
+/* Finds the functions of one source in another compile of it, where static ones may have other
+ * identifiers. For each trained function, `identifiers` gets the built one's, or 0 if it is gone or
+ * changed. Returns how many were found. */
+size_t gcov_pair(const gcov_functions *trained, const gcov_functions *built, uint32_t *identifiers);
+
+/* Copies the counts file that `trained` was read from, with those identifiers. */
+bool gcov_reidentify(const char *from, const char *to, const gcov_functions *trained,
+                     const uint32_t *identifiers);

@@ -6,6 +6,7 @@ sources += files(
   'dialect.c',
   'fields.c',
   'gcov.c',
+  'gcov_notes.c',
   'handover.c',
   'hook.c',
   'intercept.c',
@@ -17,9 +18,10 @@ sources += files(
   'rewrite.c',
   'runtime.c',
   'stage.c',
+  'stage_profile.c',
   'stand_in.c',
 )
-hook_sources += files('gcda.c')
+hook_sources += files('gcda.c', 'short_names.c')
 subdir('launch')
 subdir('meaning')
 subdir('plugin')

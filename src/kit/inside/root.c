@@ -47,7 +47,7 @@ static const char *by_counts(const char *counts, const struct cmdline *cmdline)
         folder = path_real(folder);
         if (!folder)
             break;
-        if (gcda_find(counts, folder, cmdline))
+        if (gcda_fits(counts, folder, cmdline))
             root = folder;
         folder = path_folder(folder);
     }

@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "kit/format.h"
 #include "toolchain/intercept.h"
+#include "toolchain/short_names.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -72,6 +73,8 @@ static bool copy_data_file(const struct place *place, const char *from, const ch
 {
     if (!folder_make(path_folder(to)))
         return false;
+    if (text_equal(path_name(to), SHORT_SOURCES))
+        return localise(place, from, to, '\n');
     if (!text_ends(to, KIT_TEXT_PROFILE))
         return file_copy(from, to);
     const char *profile = text_copy(to, strlen(to) - strlen(KIT_TEXT_PROFILE));
