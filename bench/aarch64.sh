@@ -30,12 +30,11 @@ make_sysroot() {
     while read -r link; do
         ln -sfn "$sysroot$(readlink "$link")" "$link"
     done < <(find "$new" -lname '/*' ! -lname "$sysroot/*")
-    ln -sfn "$(clang-22 -print-resource-dir)/include" "$new/usr/lib/llvm-22/lib/clang/22/include"
+    cp -r "$(clang-22 -print-resource-dir)/include" "$new/usr/lib/llvm-22/lib/clang/22"
     mv "$new" "$sysroot"
 }
 
-# The plugins are left out: they would need LLVM for AArch64.
-build_temper() {
+configure() {
     cat >"$work/cross.ini" <<INI
 [binaries]
 c = ['$triple-gcc', '--sysroot=$sysroot']
@@ -52,8 +51,13 @@ cpu_family = 'aarch64'
 cpu = 'aarch64'
 endian = 'little'
 INI
-    [[ -f $work/build/build.ninja ]] || CC_FOR_BUILD=cc CXX_FOR_BUILD=c++ \
+    CC_FOR_BUILD=cc CXX_FOR_BUILD=c++ \
         meson setup "$work/build" --cross-file "$work/cross.ini" --werror -Ddebug=false
+}
+
+# The plugins are left out: they would need LLVM for AArch64.
+build_temper() {
+    [[ -f $work/build/build.ninja ]] || configure
     ninja -C "$work/build" -t targets all | grep -oP '^runtime/[^:]*' |
         xargs ninja -C "$work/build" --quiet -j "${JOBS:-1}" temper launcher runner
 }
@@ -87,18 +91,41 @@ on_aarch64() {
             exec "$@"' ":aarch64:M::$elf:$mask:/usr/bin/qemu-aarch64:" "$@"
 }
 
-# passes FILE: runs a file of tests, but for those tagged "native", which need a real machine.
+# passes FILE [FILTER]: runs the tests of tests/FILE, or those whose names match.
 passes() {
     local log=$work/${1//\//-}.log
-    on_aarch64 bats --tap --filter-tags '!native' "$1" >"$log" || { cat "$log" >&2 && return 1; }
-    echo "| $1 | $(grep '^ok' "$log" | grep -vc '# skip') of $(bats --count "$1") |"
+    on_aarch64 bats --tap --filter "${2-.}" "tests/$1" >"$log" || { cat "$log" >&2 && return 1; }
+    echo "| tests/$1 | $(grep '^ok' "$log" | grep -vc '# skip') of $(bats --count "tests/$1") |"
 }
+
+# builds COMPILER STEPS: trains and builds a small program, which must print what the plain one does.
+builds() (
+    local build=(sh -c 'cc -O2 -c *.c && cc *.o -o app') profile=counts.profdata
+    rm -rf "$work/project" && mkdir "$work/project"
+    cp tests/projects/*.[ch] "$work/project"
+    cd "$work/project"
+    expected=$("${build[@]}" && ./app 9000)
+    on_aarch64 temper build --compiler "$1" --instrument -- "${build[@]}"
+    if [[ $1 == gcc ]]; then
+        on_aarch64 ./app 9000 >&2 && profile=.temper/gathered
+    else
+        on_aarch64 temper collect --output $profile -- ./app 9000 >&2
+    fi
+    on_aarch64 temper build --compiler "$1" --profile $profile --steps "$2" --min-match 99 -- "${build[@]}"
+    [[ $(readelf -h app) == *AArch64* && $(on_aarch64 ./app 9000) == "$expected" ]]
+    echo "| temper build, $1 $2 | yes |"
+)
 
 [[ -d $sysroot ]] || make_sysroot >&2
 build_temper >&2
 make_machine
-(($#)) || set -- tests/profdata/{options,damage,vectors}.bats tests/collect/{runtime,gcc}.bats
-echo "| Tests | Passed |"
+echo "| On AArch64 | Passed |"
 echo "|---|--:|"
-for file; do passes "$file"; done
-printf '\n```text\n%s\n```\n' "$(on_aarch64 temper doctor | grep -E -A99 '^clang-22' | sed '/^$/,$d')"
+for file in options damage vectors; do passes profdata/$file.bats; done
+# Left out: clang 14, for which there is no runtime here; and optimize, since qemu's own threads keep
+# a process from entering a mount namespace.
+passes collect/runtime.bats '^([^c]|c[^l])'
+passes collect/gcc.bats '^gcc: [^o]'
+builds clang-22 pgo,thin,heap,huge-pages
+builds gcc pgo,full,heap
+printf '\n```text\n%s\n```\n' "$(on_aarch64 temper doctor | sed -n '/^clang-22/,/^$/p')"

@@ -12,7 +12,7 @@ static void print_steps(const struct compiler *compiler)
     struct strings possible = {0}, missing = {0}, reasons = {0};
     for (const struct step *const *step = steps; *step; step++) {
         bool available = step_available(*step, compiler) &&
-                         ((*step)->training != TRAINING_SAMPLES || sample_recording_allowed());
+                         ((*step)->training != TRAINING_SAMPLES || sample_training_possible());
         size_t i = 0;
         while (!available && i < reasons.count && !text_equal(reasons.at[i], failure_text()))
             i++;
@@ -47,6 +47,14 @@ static void print_compiler(const struct compiler *compiler, bool is_default)
     putchar('\n');
 }
 
+static void print_missing(const char *compiler, const char *const *packages, int major)
+{
+    struct strings names = {0};
+    for (; *packages; packages++)
+        strings_add(&names, package_name(*packages, major));
+    printf("%s is missing (packages %s)\n\n", compiler, strings_join(&names, ", "));
+}
+
 /* The output folder is usually on the project's file system, so that is tried where it can be. */
 static void print_isolation(void)
 {
@@ -69,9 +77,9 @@ static int run(const struct args *args)
     for (size_t i = 0; i < compilers.count; i++)
         print_compiler(&compilers.at[i], i == 0);
     if (!compilers.count || compilers.at[0].kind != COMPILER_CLANG)
-        puts("clang is missing (packages clang-22, lld-22, llvm-22, libclang-rt-22-dev)\n");
+        print_missing("clang", LIST("clang", "lld", "llvm", "libclang-rt-dev"), 22);
     if (!compilers.count || compilers.at[compilers.count - 1].kind != COMPILER_GCC)
-        puts("gcc is missing (packages gcc, g++)\n");
+        print_missing("gcc", LIST("gcc", "g++"), 0);
     print_isolation();
     puts("steps:");
     for (const struct step *const *step = steps; *step; step++)
@@ -87,7 +95,7 @@ const struct command doctor_command = {
     .usage = "",
     .description =
         "Lists the compilers and tools on this machine, the steps that each allows, and\n"
-        "the Debian package that brings what is missing. Says how builds are isolated.\n"
+        "the package that brings what is missing. Says how builds are isolated.\n"
         "Fails if there is no compiler.",
     .example = "temper doctor",
     .run = run,

@@ -7,6 +7,15 @@
 /* Nobody waits on a training run's speed, and its profile gets better with every sample. */
 enum { TRAINING_RATE = 50000 };
 
+bool sample_training_possible(void)
+{
+#ifdef __x86_64__
+    return sample_recording_allowed();
+#else
+    return fail("it needs x86-64");
+#endif
+}
+
 bool sample_train(struct process *command, const char *root, struct sample_compiler compiler,
                   const char *output)
 {

@@ -22,6 +22,8 @@ void sample_default_flags(struct sample_compiler compiler, const char *profile,
 
 /* Whether the kernel lets this user sample; the failure says what to change. */
 bool sample_recording_allowed(void);
+/* The same, and whether temper can make a profile of this machine's code. */
+bool sample_training_possible(void);
 
 /* Runs `command` (as process_run() does, so fill in argv, folder, env, log and supervised), samples
  * it and its descendants, and writes one profile for `compiler` to `output`. It covers each ELF

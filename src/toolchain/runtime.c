@@ -9,6 +9,12 @@
  * that ends inside the loop loses it. */
 #define NO_PROMOTION "-do-counter-promotion=false"
 
+#ifdef __aarch64__
+#define ATOMICS_LIBRARY "-lgcc" /* An atomic operation is a call there. */
+#else
+#define ATOMICS_LIBRARY NULL
+#endif
+
 /* The functions of runtime/hooks.c. */
 #define WRAPS                                                                                      \
     "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=execv,--wrap=execvp,--wrap=execve,--wrap=execvpe,"       \
@@ -35,7 +41,7 @@ static void add_object(struct strings *flags, const char *writer, enum runtime_l
         strings_add(flags, "-lgcov");
     /* Even a library that does without the C library needs it to write a profile. */
     if (link == RUNTIME_SHARED)
-        strings_add(flags, "-lc");
+        strings_extend(flags, LIST("-lc", ATOMICS_LIBRARY));
 }
 
 void runtime_add_for_gcc(struct stage *stage)
