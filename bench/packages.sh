@@ -1,54 +1,83 @@
 #!/usr/bin/env bash
-# packages.sh [PACKAGE...]: optimises Debian source packages as upstream builds them, and then builds
-# their unmodified packaging from that recipe. Prints how much of the profile matched there, and the
-# speed of the packaged files over that of Debian's own build.
+# packages.sh [PACKAGE...]: makes a recipe for a Debian source package's library, and builds the
+# unmodified packaging from it in another folder, with all of its checks. Prints how much of the
+# profile matched there, and the speeds of optimize's and the packaged library over Debian's own.
+#
+# The recipe is made with the package's own build, or with upstream's if UPSTREAM is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=common.bash
 source bench/common.bash
-scripts/need cmake debhelper meson pkg-kde-tools
-work=$PWD/build/bench/packages
+scripts/need cmake debhelper meson pkg-kde-tools docbook-to-man docbook2x
+work=$PWD/build/bench/packages drivers=$PWD/bench/packages
+export DEB_BUILD_OPTIONS=parallel=$JOBS
 
-# load PACKAGE: sets BUILD, a program's TRAIN and BENCH, and the LIBRARY package that it runs with.
+# unpack_debian FOLDER PACKAGE: Debian's own build of a binary package.
+unpack_debian() {
+    mkdir "$1"
+    (cd "$1" && apt-get -qq download "$2" && dpkg-deb -x ./*.deb .)
+}
+
+# library_in FOLDER: a command that prints the path of the loaded package's library below it.
+library_in() {
+    echo "find $1 -type f -name 'lib${package#lib}.so.*[0-9]' -print -quit"
+}
+
+# load PACKAGE: sets the LIBRARY package and upstream's BUILD. Makes a program that uses the library,
+# outside the project, and sets its TRAIN and BENCH.
 load() {
+    local here=$folder/workload library
+    case $1 in
+    tinyxml2) LIBRARY=libtinyxml2-9 ;;
+    pugixml) LIBRARY=libpugixml1v5 ;;
+    fribidi) LIBRARY=libfribidi0 ;;
+    expat) LIBRARY=libexpat1 ;;
+    libjsoncpp) LIBRARY=libjsoncpp25 ;;
+    esac
+    unpack_debian "$folder/debian" "$LIBRARY"
+    library=$(sh -c "$(library_in "$folder/debian")")
+    mkdir "$here"
+    if [[ -d $CORPUS/${1#lib} ]]; then
+        corpus_load "${1#lib}"
+        (cd "$here" && generate_inputs)
+    fi
     case $1 in
     tinyxml2 | pugixml)
-        BUILD="cmake -B out -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_FLAGS=-O2 && make -C out &&
-            c++ -O2 -I. $PWD/bench/packages/xml.cpp -Lout -l$1 -Wl,-rpath,'\$ORIGIN/out' -o xml"
-        TRAIN='./xml 20000' BENCH='./xml 300000'
-        LIBRARY=$([[ $1 == pugixml ]] && echo libpugixml1v5 || echo libtinyxml2-9)
+        c++ -O2 -I"$folder/source" "$drivers/xml.cpp" "$library" -o "$here/xml"
+        BUILD='cmake -B out -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=Release && make -C out'
+        TRAIN="$here/xml 20000" BENCH="$here/xml 300000"
         ;;
-    fribidi) corpus_load fribidi && LIBRARY=libfribidi0 ;;
-    expat) corpus_load expat && LIBRARY=libexpat1 ;;
-    libjsoncpp) corpus_load jsoncpp && LIBRARY=libjsoncpp25 ;;
+    libjsoncpp)
+        c++ -O2 -I"$folder/source/include" "$drivers/json.cpp" "$library" -o "$here/json"
+        TRAIN="$here/json $here/train.json" BENCH="$here/json $here/bench.json"
+        ;;
+    fribidi | expat)
+        unpack_debian "$here/tool" "${1/fribidi/libfribidi-bin}"
+        TRAIN=$here/tool/usr/bin/${TRAIN#*/*/} BENCH=$here/tool/usr/bin/${BENCH#*/*/}
+        TRAIN=${TRAIN// workload/ $here} BENCH=${BENCH// workload/ $here}
+        ;;
     esac
+    [[ ${UPSTREAM-} ]] || BUILD="DEB_BUILD_OPTIONS='$DEB_BUILD_OPTIONS nocheck' debian/rules build-arch"
 }
 
 (($#)) || set -- tinyxml2 pugixml fribidi expat libjsoncpp
-echo "| Package | Profile matched | Speed-up once installed |"
-echo "|---|--:|--:|"
+echo "| Package | Profile matched | optimize's library | Once installed |"
+echo "|---|--:|--:|--:|"
 for package; do
     folder=$work/$package
     rm -rf "$folder"
-    load "$package"
     "$CORPUS/fetch" --patched "$package" "$folder/source"
     cp -a "$folder/source" "$folder/optimized"
-    if [[ -d $CORPUS/${package#lib} ]]; then
-        cp -r "$CORPUS/${package#lib}" "$folder/optimized/workload"
-        (cd "$folder/optimized/workload" && generate_inputs)
-    fi
+    load "$package"
     (cd "$folder/optimized" && temper optimize --steps "${STEPS:-pgo,thin}" --build "$BUILD" \
-        --train "$TRAIN" --bench true) >&2
+        --train "LD_PRELOAD=\$($(library_in .)) $TRAIN" --bench true) >&2
     (cd "$folder/source" && temper build --recipe ../optimized/temper-out/recipe -- \
         dpkg-buildpackage -B -us -uc) &>"$folder/log" || { tail -n 40 "$folder/log" >&2 && exit 1; }
-    dpkg-deb -x "$folder/$LIBRARY"_*.deb "$folder/ours"
-    mkdir "$folder/debian"
-    (cd "$folder/debian" && apt-get -qq download "$LIBRARY" && dpkg-deb -x ./*.deb .)
+    dpkg-deb -x "$folder/$LIBRARY"_*.deb "$folder/installed"
     commands=()
-    for side in ours debian; do
-        libraries=$(find "$folder/$side" -type f -name 'lib*.so.*' -printf '%p:')
-        commands+=("cd $folder/optimized/temper-out/tree && LD_PRELOAD=$libraries $BENCH")
+    for side in debian optimized/temper-out/tree installed; do
+        commands+=("LD_PRELOAD=$(sh -c "$(library_in "$folder/$side")") $BENCH")
     done
-    printf '| %s | %s | %.2f |\n' "$package" "$(grep -oP '[0-9.]+%(?= of the profile)' "$folder/log")" \
-        "$(bench/side-by-side "${commands[@]}" | tail -n 1)"
+    speeds=$(bench/side-by-side "${commands[@]}" | awk 'NR > 1 { printf " %.2fx |", 1 / $1 }')
+    echo "| $package | $(grep -oP '[0-9.]+%(?= of the profile)' "$folder/log") |$speeds"
 done

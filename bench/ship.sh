@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # ship.sh [PROJECT...]: builds each project from a kit, in another folder and with temper off PATH,
-# by each way in that its build system has. Prints the benchmark's CPU time and the size of the code
-# over those of optimize's result. $STEPS is the recipe.
+# by each way in that fits its build system. Prints whether that gave the very instructions of
+# optimize's result, and if not, the benchmark's CPU time over the result's. $STEPS is the recipe.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 bare_path=$PATH
@@ -10,34 +10,53 @@ source bench/common.bash
 work=$PWD/build/bench/ship
 export TEMPER_KIT_CACHE=$work/cache
 
-# command_for WAY KIT: the loaded project's build by that way. Fails if it has no such way.
+# command_for WAY KIT: the loaded project's build by that way. Fails if it has no such way. A build
+# that does not start with make is run from a makefile, as debian/rules would run it.
 command_for() {
     case $1:$BUILD in
     PATH:*) echo "PATH=$2/bin:\$PATH; $BUILD" ;;
     CMake:*'cmake -B'*) echo "${BUILD/cmake -B/cmake --toolchain $2/temper.cmake -B}" ;;
     Meson:*'meson setup'*) echo "${BUILD/meson setup/meson setup --native-file $2/temper.ini}" ;;
     make:make*) echo "${BUILD/make/make -f Makefile -f $2/temper.mk}" ;;
+    make:*) printf 'make -f - <<"END"\ninclude %s\nall: ; %s\nEND\n' "$2/temper.mk" "$BUILD" ;;
     *) return 1 ;;
     esac
 }
 
-(($#)) || set -- lua fribidi brotli jsoncpp expat
-echo "| Project | Way in | CPU time | Code |"
-echo "|---|---|--:|--:|"
+# instructions FILE: its code, but for the addresses of data, which move with the length of a path.
+instructions() {
+    objdump -d --no-addresses --no-show-raw-insn "$1" |
+        sed -E '1,3d; s/-?0x[0-9a-f]+\(%rip\)/(%rip)/; s/ *#.*//; s/\.llvm\.[0-9]+//g'
+}
+
+# likeness TREE RESULT
+likeness() {
+    if cmp -s <(instructions "$1/$BINARY") <(instructions "$2/$BINARY"); then
+        echo same
+    else
+        printf '%.3f\n' "$(run_times "$BENCH" "$2" "$1" | tail -n 1)"
+    fi
+}
+
+(($#)) || set -- lua tcc expat fribidi jsoncpp
+echo "| Project | PATH | make | CMake | Meson |"
+echo "|---|---|---|---|---|"
 for project; do
-    folder=$work/$project result=$work/$project/optimized/temper-out/tree
+    folder=$work/$project row="| $project |"
     rm -rf "$folder"
     corpus_prepare "$project" "$folder/optimized"
     (cd "$folder/optimized" && temper optimize --steps "${STEPS:-libc,pgo,thin,heap}" \
         --build "$BUILD" --train "$TRAIN" --bench true) >&2
     temper export --recipe "$folder/optimized/temper-out/recipe" --to "$folder/exported"
     mv "$folder/exported" "$folder/kit"
-    for way in PATH CMake Meson make; do
-        command=$(command_for "$way" "$folder/kit") || continue
-        corpus_prepare "$project" "$folder/$way"
-        (cd "$folder/$way" && PATH=$bare_path sh -c "$command") &>"$folder/$way.log"
-        printf '| %s | %s | %.3f | %.3f |\n' "$project" "$way" \
-            "$(run_times "$BENCH" "$result" "$folder/$way" | tail -n 1)" \
-            "$(jq -n "$(text_size "$folder/$way/$BINARY") / $(text_size "$result/$BINARY")")"
+    for way in PATH make CMake Meson; do
+        if command=$(command_for "$way" "$folder/kit"); then
+            corpus_prepare "$project" "$folder/$way"
+            (cd "$folder/$way" && PATH=$bare_path sh -c "$command") &>"$folder/$way.log"
+            test -s "$folder/$way/$BINARY"
+            row+=" $(likeness "$folder/$way" "$folder/optimized/temper-out/tree")"
+        fi
+        row+=" |"
     done
+    echo "$row"
 done

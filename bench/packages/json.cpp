@@ -1,0 +1,15 @@
+// json FILE: parses and prints a document, a few times.
+#include <fstream>
+#include <iostream>
+#include <json/json.h>
+
+int main(int, char **words)
+{
+    size_t total = 0;
+    for (int round = 0; round < 4; round++) {
+        Json::Value document;
+        std::ifstream(words[1]) >> document;
+        total += document.toStyledString().size();
+    }
+    std::cout << total << '\n';
+}
