@@ -128,4 +128,4 @@ passes collect/runtime.bats '^([^c]|c[^l])'
 passes collect/gcc.bats '^gcc: [^o]'
 builds clang-22 pgo,thin,heap,huge-pages
 builds gcc pgo,full,heap
-printf '\n```text\n%s\n```\n' "$(on_aarch64 temper doctor | sed -n '/^clang-22/,/^$/p')"
+echo && on_aarch64 temper doctor | sed -n "/^clang-22/,/^$/s/^/    /p"

@@ -1,6 +1,8 @@
 // json FILE: parses and prints a document, a few times.
 #include <fstream>
 #include <iostream>
+
+#if __has_include(<json/json.h>)
 #include <json/json.h>
 
 int main(int, char **words)
@@ -13,3 +15,4 @@ int main(int, char **words)
     }
     std::cout << total << '\n';
 }
+#endif
