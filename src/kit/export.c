@@ -18,10 +18,10 @@
 
 static const char MARK[] = "launch.sh"; /* Every kit has this file. */
 
-struct job {
+struct kit_export {
     struct recipe recipe;
     struct strings left_out; /* a sentence for each step */
-    const char *kit;         /* the folder being filled */
+    const char *folder;      /* the one being filled */
     const char *state;       /* a launcher's folder, as for a build */
     const char *stage;       /* the text of KIT_STAGE */
 };
@@ -31,7 +31,7 @@ static bool copy_file(const char *from, const char *to)
     return folder_make(path_folder(to)) && file_copy(from, to);
 }
 
-static bool copy_resources(const struct job *job, const char *resource, const char *to,
+static bool copy_resources(const struct kit_export *kit, const char *resource, const char *to,
                            const char *const *unwanted)
 {
     const char *folder = path_resource(resource);
@@ -40,27 +40,27 @@ static bool copy_resources(const struct job *job, const char *resource, const ch
     for (size_t i = 0; ok && i < files.count; i++) {
         const char *name = path_inside(files.at[i], folder);
         if (!text_matches(name, unwanted))
-            ok = copy_file(files.at[i], path_join(job->kit, text_format("%s%s", to, name)));
+            ok = copy_file(files.at[i], path_join(kit->folder, text_format("%s%s", to, name)));
     }
     return ok;
 }
 
-static bool copy_sources(const struct job *job)
+static bool copy_sources(const struct kit_export *kit)
 {
     const char *const *built = LIST("*.[ao]", "*.d", "*.p/*");
-    bool heap = recipe_has(&job->recipe, step_find("heap")) ||
-                recipe_has(&job->recipe, step_find("huge-pages"));
-    if (heap && !copy_resources(job, "runtime/heap/src", "src/runtime/heap/", built))
+    bool heap = recipe_has(&kit->recipe, step_find("heap")) ||
+                recipe_has(&kit->recipe, step_find("huge-pages"));
+    if (heap && !copy_resources(kit, "runtime/heap/src", "src/runtime/heap/", built))
         return false;
-    if (strstr(job->stage, "/runtime/libc") &&
-        !copy_resources(job, "runtime/libc", "src/runtime/libc/", built))
+    if (strstr(kit->stage, "/runtime/libc") &&
+        !copy_resources(kit, "runtime/libc", "src/runtime/libc/", built))
         return false;
-    return copy_resources(job, "runtime/kit/common", "", built);
+    return copy_resources(kit, "runtime/kit/common", "", built);
 }
 
-static const char *portable_field(const struct job *job, const char *field)
+static const char *portable_field(const struct kit_export *kit, const char *field)
 {
-    field = text_replace(field, job->state, KIT_STATE);
+    field = text_replace(field, kit->state, KIT_STATE);
     field = text_replace(field, path_resource(""), KIT_HOME "/");
     const char *path = strchr(field, '/');
     if (!path || !path_is_file(path) || access(path, X_OK) != 0)
@@ -68,45 +68,45 @@ static const char *portable_field(const struct job *job, const char *field)
     return text_format("%.*s" KIT_TOOL "%s", (int)(path - field), field, path_name(path));
 }
 
-static bool write_stage(struct job *job, struct stage stage)
+static bool write_stage(struct kit_export *kit, struct stage stage)
 {
     struct buffer fields = {0}, text = {0};
     /* The kit looks for the compiler itself. */
     stage.compiler.cc = stage.compiler.cxx = stage.compiler.name;
-    if (!stage_save(&stage, job->state) || !file_read(path_join(job->state, "stage"), &fields))
+    if (!stage_save(&stage, kit->state) || !file_read(path_join(kit->state, "stage"), &fields))
         return false;
     for (size_t at = 0; at < fields.size; at += strlen(fields.bytes + at) + 1)
-        buffer_printf(&text, "%s\n", portable_field(job, fields.bytes + at));
+        buffer_printf(&text, "%s\n", portable_field(kit, fields.bytes + at));
     buffer_free(&fields);
-    job->stage = buffer_finish(&text);
-    return file_write_text(path_join(job->kit, KIT_STAGE), job->stage);
+    kit->stage = buffer_finish(&text);
+    return file_write_text(path_join(kit->folder, KIT_STAGE), kit->stage);
 }
 
 /* Copies the files that the stage names, and those in the folders that it names. */
-static bool copy_data(const struct job *job)
+static bool copy_data(const struct kit_export *kit)
 {
     struct strings files = {0};
-    bool ok = folder_files(job->state, &files);
+    bool ok = folder_files(kit->state, &files);
     for (size_t i = 0; ok && i < files.count; i++) {
-        const char *name = path_inside(files.at[i], job->state);
-        const char *to = path_join(path_join(job->kit, KIT_DATA), name);
-        if (!strstr(job->stage, text_format(KIT_STATE "/%s\n", name)) &&
-            !strstr(job->stage, text_format(KIT_STATE "/%s\n", path_folder(name))))
+        const char *name = path_inside(files.at[i], kit->state);
+        const char *to = path_join(path_join(kit->folder, KIT_DATA), name);
+        if (!strstr(kit->stage, text_format(KIT_STATE "/%s\n", name)) &&
+            !strstr(kit->stage, text_format(KIT_STATE "/%s\n", path_folder(name))))
             continue;
         ok = folder_make(path_folder(to)) &&
-             kit_copy_material(files.at[i], to, path_join(job->kit, KIT_LANDMARKS));
+             kit_copy_material(files.at[i], to, path_join(kit->folder, KIT_LANDMARKS));
     }
     return ok;
 }
 
 /* Kits that differ in anything must not share a cache folder. */
-static const char *identify(const struct job *job)
+static const char *identify(const struct kit_export *kit)
 {
     struct strings files = {0};
     struct buffer content = {0};
-    bool ok = folder_files(job->kit, &files);
+    bool ok = folder_files(kit->folder, &files);
     for (size_t i = 0; ok && i < files.count; i++) {
-        buffer_printf(&content, "%s\n", path_inside(files.at[i], job->kit));
+        buffer_printf(&content, "%s\n", path_inside(files.at[i], kit->folder));
         ok = file_read(files.at[i], &content);
     }
     const char *id = text_format("%016" PRIx64, XXH3_64bits(content.bytes, content.size));
@@ -115,20 +115,20 @@ static const char *identify(const struct job *job)
 }
 
 /* One for each link that a build with temper has. */
-static bool write_wrappers(const struct job *job)
+static bool write_wrappers(const struct kit_export *kit)
 {
-    const char *id = identify(job), *bin = path_join(job->kit, "bin");
+    const char *id = identify(kit), *bin = path_join(kit->folder, "bin");
     if (!id || !folder_make(bin))
         return false;
     const char *script = text_format("#!/bin/sh\n"
                                      "kit=$(dirname \"$0\")/.. id=%s compiler=%s\n"
                                      ". \"$kit/%s\"\n",
-                                     id, job->recipe.compiler.name, MARK);
-    DIR *listing = opendir(job->state);
+                                     id, kit->recipe.compiler.name, MARK);
+    DIR *listing = opendir(kit->state);
     bool ok = true;
     for (const char *name; ok && (name = folder_next(listing));) {
         const char *path = path_join(bin, name);
-        if (path_same_file(path_join(job->state, name), path_resource(LAUNCHER_PROGRAM)))
+        if (path_same_file(path_join(kit->state, name), path_resource(LAUNCHER_PROGRAM)))
             ok = file_write_text(path, script) &&
                  (chmod(path, 0755) == 0 || fail("cannot write '%s': %m", path));
     }
@@ -136,7 +136,7 @@ static bool write_wrappers(const struct job *job)
     return ok;
 }
 
-static bool write_readme(const struct job *job)
+static bool write_readme(const struct kit_export *kit)
 {
     struct buffer text = {0};
     buffer_printf(
@@ -151,34 +151,34 @@ static bool write_readme(const struct job *job)
         "KIT is this folder's absolute path. The first compile builds src/ into a cache in\n"
         "$TMPDIR, or in $TEMPER_KIT_CACHE. The sources in src/ are temper's, under the\n"
         "licence Apache-2.0 WITH LLVM-exception.\n",
-        recipe_name(&job->recipe));
-    for (size_t i = 0; i < job->left_out.count; i++)
-        buffer_printf(&text, "\nNote: %s.\n", job->left_out.at[i]);
-    return file_write_text(path_join(job->kit, "README"), buffer_finish(&text));
+        recipe_name(&kit->recipe));
+    for (size_t i = 0; i < kit->left_out.count; i++)
+        buffer_printf(&text, "\nNote: %s.\n", kit->left_out.at[i]);
+    return file_write_text(path_join(kit->folder, "README"), buffer_finish(&text));
 }
 
-static bool fill(struct job *job, const char *recipe_folder, bool had_clones)
+static bool fill(struct kit_export *kit, const char *recipe_folder, bool had_clones)
 {
     struct step_context context =
-        recipe_context(&job->recipe, KIT_ROOT, path_join(job->state, "materials"));
+        recipe_context(&kit->recipe, KIT_ROOT, path_join(kit->state, "materials"));
     struct stage stage;
-    context.scratch = path_join(job->state, "scratch");
+    context.scratch = path_join(kit->state, "scratch");
     if (!folder_make(context.materials) || !folder_make(context.scratch) ||
         !materials_import(&context, recipe_folder))
         return false;
-    if (recipe_step_of(&job->recipe, ROLE_PROFILE) && !path_exists(context.profile))
+    if (recipe_step_of(&kit->recipe, ROLE_PROFILE) && !path_exists(context.profile))
         return fail("cannot read '%s': the recipe has no such file for %s",
                     path_join(recipe_folder, path_name(context.profile)),
-                    job->recipe.compiler.name);
+                    kit->recipe.compiler.name);
     if (had_clones && !kit_pool_clones(&context))
         return false;
-    if (!recipe_stage(&job->recipe, &context, &stage) || !short_profile_add(&context, &stage))
+    if (!recipe_stage(&kit->recipe, &context, &stage) || !short_profile_add(&context, &stage))
         return false;
-    if (!write_stage(job, stage) || !copy_data(job))
+    if (!write_stage(kit, stage) || !copy_data(kit))
         return false;
-    if (!copy_sources(job) || !write_readme(job))
+    if (!copy_sources(kit) || !write_readme(kit))
         return false;
-    return intercept_install(job->state, &stage) && write_wrappers(job);
+    return intercept_install(kit->state, &stage) && write_wrappers(kit);
 }
 
 static bool check_target(const char *to, const char *recipe_folder)
@@ -219,29 +219,29 @@ static bool publish(const char *kit, const char *to, const char *old)
 
 bool kit_export(const char *recipe_folder, const char *compiler, const char *to)
 {
-    struct job job = {0};
-    if (!recipe_read(recipe_folder, compiler, &job.recipe) || !check_target(to, recipe_folder))
+    struct kit_export kit = {0};
+    if (!recipe_read(recipe_folder, compiler, &kit.recipe) || !check_target(to, recipe_folder))
         return false;
-    bool had_clones = recipe_has(&job.recipe, step_find("callsite"));
-    job.left_out = kit_leave_out(&job.recipe, recipe_folder);
-    if (!job.recipe.count)
+    bool had_clones = recipe_has(&kit.recipe, step_find("callsite"));
+    kit.left_out = kit_leave_out(&kit.recipe, recipe_folder);
+    if (!kit.recipe.count)
         return fail("cannot export '%s': it is the build as typed, which needs no kit",
                     recipe_folder);
-    const char *target = recipe_check(&job.recipe) && folder_make(to) ? path_real(to) : NULL;
+    const char *target = recipe_check(&kit.recipe) && folder_make(to) ? path_real(to) : NULL;
     if (!target)
         return false;
     const char *work = mkdtemp(text_format("%s.XXXXXX", target));
     if (!work)
         return fail("cannot create a folder beside '%s': %m", to);
-    job.kit = path_join(work, "kit");
-    job.state = path_join(work, "state");
-    bool ok = folder_make(job.kit) && fill(&job, recipe_folder, had_clones) &&
-              publish(job.kit, target, path_join(work, "old"));
+    kit.folder = path_join(work, "kit");
+    kit.state = path_join(work, "state");
+    bool ok = folder_make(kit.folder) && fill(&kit, recipe_folder, had_clones) &&
+              publish(kit.folder, target, path_join(work, "old"));
     if (!ok)
         rmdir(target); /* if it is empty */
-    for (size_t i = 0; ok && i < job.left_out.count; i++)
-        warn("%s", job.left_out.at[i]);
+    for (size_t i = 0; ok && i < kit.left_out.count; i++)
+        warn("%s", kit.left_out.at[i]);
     if (ok)
-        note("wrote a kit for %s to '%s'", recipe_name(&job.recipe), to);
+        note("wrote a kit for %s to '%s'", recipe_name(&kit.recipe), to);
     return folder_remove(work) && ok;
 }

@@ -16,6 +16,13 @@ bool sample_training_possible(void)
 #endif
 }
 
+static bool record(struct recording *recording, struct process *command)
+{
+    if (!recording_make(recording, command, TRAINING_RATE))
+        return false;
+    return !command->status || fail("'%s' %s", command->argv[0], process_outcome(command));
+}
+
 bool sample_train(struct process *command, const char *root, struct sample_compiler compiler,
                   const char *output)
 {
@@ -23,10 +30,8 @@ bool sample_train(struct process *command, const char *root, struct sample_compi
     struct sample_profile profile = {0};
     struct conversion conversion = {&recording, &profile, .for_gcc = compiler.gcc};
     struct sample_format format = {.encoding = compiler.gcc ? SAMPLE_GCOV : SAMPLE_EXTBINARY};
-    bool ok = recording_make(&recording, command, TRAINING_RATE) &&
-              (!command->status || fail("'%s' %s", command->argv[0], process_outcome(command))) &&
-              convert_folder(&conversion, root) && conversion_check(&conversion) &&
-              sample_write(&profile, &format, output);
+    bool ok = record(&recording, command) && convert_folder(&conversion, root);
+    ok = ok && conversion_check(&conversion) && sample_write(&profile, &format, output);
     recording_free(&recording);
     sample_free(&profile);
     return ok;

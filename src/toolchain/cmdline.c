@@ -6,7 +6,6 @@
 #include "base/path.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 const char *const lto_options[] = {
     "-flto", "-flto=*", "-flto-*", "-fno-lto", "-f*fat-lto-objects", "-f*use-linker-plugin", NULL,
@@ -271,10 +270,11 @@ struct strings command_within_limits(const struct strings *command)
         size += strlen(command->at[i]) + 1;
     if (size <= LONGEST)
         return *command;
-    int file = memfd_create("arguments", 0);
     const char *text = response_file_text(command->at + 1);
-    write_all(file, text, strlen(text));
+    const char *path = file_in_memory(text, strlen(text));
+    if (!path)
+        return *command;
     struct strings shorter = {0};
-    strings_extend(&shorter, LIST(command->at[0], text_format("@/proc/self/fd/%d", file)));
+    strings_extend(&shorter, LIST(command->at[0], text_format("@%s", path)));
     return shorter;
 }

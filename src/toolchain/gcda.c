@@ -150,5 +150,5 @@ static void adapt_counts(struct hook_call *call)
     journal_paired(call->folder, &fit);
 }
 
-const struct hook gcda_hook = {"gcda", adapt_counts, NULL};
+const struct hook gcda_hook = {"gcda", .before = adapt_counts};
 REGISTER_HOOK(gcda_hook);

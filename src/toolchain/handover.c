@@ -38,7 +38,7 @@ static bool route_relink(const char *folder, const char *path)
 bool handover(const char *folder, const struct journal *journal)
 {
     /* libtool does not work in a folder whose name needs quotes. */
-    if (text_shell_word(folder) != folder)
+    if (!text_equal(text_shell_word(folder), folder))
         return true;
     bool ok = true;
     for (size_t i = 0; ok && i < journal->links.count; i++) {

@@ -40,5 +40,5 @@ static void choose_profile(struct hook_call *call)
     strings_add(&call->stage->llvm, SHORT_NAMES_OPTION);
 }
 
-const struct hook short_names_hook = {"short-names", choose_profile, NULL};
+const struct hook short_names_hook = {"short-names", .before = choose_profile};
 REGISTER_HOOK(short_names_hook);

@@ -137,10 +137,13 @@ static bool merge(const struct sample_merge_options *options, struct sample_prof
     if (options->drop_symbol_list)
         drop_symbols(profile);
     profile->traits.partial |= options->partial;
-    return ((!options->function && !options->no_function) || apply_filter(options, profile)) &&
-           (!options->symbol_list || lines_each(options->symbol_list, add_symbol, profile)) &&
-           (!options->size_limit || shrink(options, profile)) &&
-           sample_write(profile, &options->format, options->output);
+    if ((options->function || options->no_function) && !apply_filter(options, profile))
+        return false;
+    if (options->symbol_list && !lines_each(options->symbol_list, add_symbol, profile))
+        return false;
+    if (options->size_limit && !shrink(options, profile))
+        return false;
+    return sample_write(profile, &options->format, options->output);
 }
 
 bool sample_merge(const struct sample_merge_options *options)

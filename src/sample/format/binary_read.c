@@ -419,6 +419,12 @@ bool extbinary_recognised(const uint8_t *bytes, size_t size)
     return magic(bytes, size) == (BINARY_MAGIC | KIND_EXTBINARY);
 }
 
+/* Of the encodings without sections. */
+static bool read_head(struct parser *parser, uint32_t name_flags)
+{
+    return read_version(&parser->cursor) && read_summary(parser) && read_names(parser, name_flags);
+}
+
 bool binary_parse(struct sample_reader *reader, const uint8_t *bytes, size_t size)
 {
     struct parser parser = {.reader = reader, .cursor = {bytes, bytes + size, false}};
@@ -427,11 +433,9 @@ bool binary_parse(struct sample_reader *reader, const uint8_t *bytes, size_t siz
     if (kind == KIND_EXTBINARY)
         ok = read_extbinary(&parser, bytes, size);
     else if (kind == KIND_BINARY)
-        ok = read_version(&parser.cursor) && read_summary(&parser) && read_names(&parser, 0) &&
-             read_functions(&parser);
+        ok = read_head(&parser, 0) && read_functions(&parser);
     else if (kind == KIND_COMPACT)
-        ok = read_version(&parser.cursor) && read_summary(&parser) &&
-             read_names(&parser, NAMES_MD5) && skip_compact_offsets(&parser, bytes) &&
+        ok = read_head(&parser, NAMES_MD5) && skip_compact_offsets(&parser, bytes) &&
              read_functions(&parser);
     else
         ok = fail("binary encoding %u is not known", kind);

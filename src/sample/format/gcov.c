@@ -107,8 +107,10 @@ static bool read_line(struct parser *parser, struct sample_function *function)
     list_append(&parser->reader->arena, &function->lines, line);
     for (; targets; targets--) {
         uint32_t kind = cursor_u32(&parser->cursor);
+        if (!complete(parser))
+            return false;
         if (kind != CALL_TARGET)
-            return complete(parser) && fail("expected a call target, found value kind %u", kind);
+            return fail("expected a call target, found value kind %u", kind);
         struct sample_entry call = {.place = line.place,
                                     .name = find_name(parser, cursor_u64(&parser->cursor))};
         if (!call.name)

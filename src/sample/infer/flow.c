@@ -50,7 +50,7 @@ void flow_open(struct flow *flow, const struct graph *graph)
     network_open(&flow->network, 2 * graph->nodes.count, arc_count(flow));
     for (struct arc *arc = flow->arcs; arc < flow->arcs + arc_count(flow); arc++)
         arc->link = network_link(&flow->network, arc->from, arc->to);
-    flow->solvable = network_plan(&flow->network);
+    flow->solvable = network_prepare(&flow->network);
 }
 
 /* From each block's own samples, drawn a little towards the routine's mean. */

@@ -73,7 +73,7 @@ static void remove_junction(struct network *network, uint32_t number)
                      network_link(network, neighbours[i].junction, neighbours[j].junction));
 }
 
-bool network_plan(struct network *network)
+bool network_prepare(struct network *network)
 {
     struct network_draft *draft = network->draft;
     const struct junction *junctions = draft->junctions;

@@ -21,7 +21,7 @@ struct network_removal {
 
 struct network {
     uint32_t junctions, links;
-    struct network_draft *draft; /* until network_plan() */
+    struct network_draft *draft; /* until network_prepare() */
     VEC(struct network_removal) removals;
     VEC(struct network_end) neighbours; /* `degree` of them for each removal */
     VEC(uint32_t) bridges;              /* for each removal, the link of each pair of those */
@@ -32,8 +32,9 @@ void network_open(struct network *network, uint32_t junctions, size_t links);
 /* The number of the link between two different junctions, made if need be. */
 uint32_t network_link(struct network *network, uint32_t a, uint32_t b);
 /* Follows the last network_link(), and adds links. False if the network is too dense to solve. */
-bool network_plan(struct network *network);
-/* `conductances` has an entry for each link, 0 for those that planning added, and is overwritten.
- * `values` has the currents, which sum to 0, and gets the voltages. Junction 0 is at 0 volts. */
+bool network_prepare(struct network *network);
+/* `conductances` has an entry for each link, 0 for those that network_prepare() added, and is
+ * overwritten. `values` has the currents, which sum to 0, and gets the voltages. Junction 0 is at 0
+ * volts. */
 void network_solve(const struct network *network, double *conductances, double *values);
 void network_free(struct network *network);

@@ -212,12 +212,17 @@ static bool follow(struct recorder *recorder, struct process *command)
     return ok && tracker_finish(&recorder->tracker);
 }
 
+static bool set_up(struct recorder *recorder, uint64_t rate)
+{
+    if (!open_events(recorder, rate) || !map_buffers(recorder))
+        return false;
+    return events_add(&recorder->tracker.events, &recorder->attr, sizeof recorder->attr, NULL, 0);
+}
+
 bool recording_make(struct recording *recording, struct process *command, uint64_t rate)
 {
     struct recorder recorder = {.tracker.recording = recording};
-    bool ok = open_events(&recorder, rate) && map_buffers(&recorder) &&
-              events_add(&recorder.tracker.events, &recorder.attr, sizeof recorder.attr, NULL, 0) &&
-              process_start(command) && follow(&recorder, command);
+    bool ok = set_up(&recorder, rate) && process_start(command) && follow(&recorder, command);
     close_events(&recorder);
     tracker_free(&recorder.tracker);
     buffer_free(&recorder.wrapped);
