@@ -79,8 +79,8 @@ const struct command distro_command = {
         (const struct option[]){
             {"out", "DIR", "where a run works and leaves its results (default " DEFAULT_OUT ")",
              NULL},
-            {"dry-run", NULL, "print the commands that are still to run", NULL},
-            {"retry", NULL, "build the training packages that failed again", NULL},
+            {"dry-run", NULL, "only print the commands that the run would start", NULL},
+            {"retry", NULL, "try again the training packages that failed", NULL},
             {0},
         },
     .wraps_command = true,

@@ -5,14 +5,20 @@
 
 #include <string.h>
 
+/* Each command of the option, with the weight and the scores that follow it. */
 static void add_commands(struct buffer *text, const struct args *args, const char *name,
                          const char *about, const char *example)
 {
-    struct strings given = args_values(args, name);
     buffer_printf(text, "\n# %s\n", about);
-    for (size_t i = 0; i < given.count; i++)
-        buffer_printf(text, "%s %s\n", name, given.at[i]);
-    if (!given.count)
+    const char *owner = "";
+    for (size_t i = 0; i < args->given_count; i++) {
+        const struct given_option *given = &args->given[i];
+        if (!option_follows_workload(given->option))
+            owner = given->option->name;
+        if (text_equal(owner, name))
+            buffer_printf(text, "%s %s\n", given->option->name, given->value);
+    }
+    if (!args_values(args, name).count)
         buffer_printf(text, "# %s %s\n", name, example);
 }
 
@@ -29,6 +35,9 @@ static bool init(const struct args *args)
     buffer_printf(&text,
                   "%s %d\n\n# Configures and builds the project, as for a release.\nbuild %s\n",
                   PROJECT_FORMAT, PROJECT_VERSION, build.command);
+    if (args_value(args, "serve"))
+        add_commands(&text, args, "serve", "A server to start for each training and benchmark.",
+                     "");
     add_commands(&text, args, "train",
                  "Typical work for what was built. Give one line for each kind.",
                  "./app typical-input");
@@ -46,9 +55,16 @@ static bool init(const struct args *args)
 static int run(const struct args *args)
 {
     args_value(args, "check"); /* There may be only one. */
-    for (size_t i = 0; i < args->given_count; i++)
-        if (!*args->given[i].value || strpbrk(args->given[i].value, "\r\n"))
-            usage_error(args, "%s must be one line", given_label(&args->given[i]));
+    bool after_workload = false;
+    for (size_t i = 0; i < args->given_count; i++) {
+        const struct given_option *given = &args->given[i];
+        if (!*given->value || strpbrk(given->value, "\r\n"))
+            usage_error(args, "%s must be one line", given_label(given));
+        if (!option_follows_workload(given->option))
+            after_workload = text_matches(given->option->name, LIST("train", "bench"));
+        else if (!after_workload)
+            usage_error(args, "%s must follow its --train or --bench", given_label(given));
+    }
     return command_status(init(args));
 }
 
@@ -64,6 +80,10 @@ const struct command init_command = {
             {"build", "CMD", "configures and builds the project (default: worked out)", NULL},
             {"train", "CMD", "runs the program as it is really used; may repeat", NULL},
             {"bench", "CMD", "a command to time; may repeat", NULL},
+            {"weight", "N", "the share of the --train or --bench before it (default: 1)", NULL},
+            {"higher", "REGEX", "judge the --bench before it by this number in its output", NULL},
+            {"lower", "REGEX", "the same, for a number that should be low", NULL},
+            {"serve", "CMD", "a server to start for each training and benchmark", NULL},
             {"check", "CMD", "tests that the result must pass", NULL},
             {0},
         },

@@ -37,6 +37,14 @@ build_line() {
     equals "$(cat temper.conf)" mine
 }
 
+@test "init writes a server, and each weight and score below its workload" {
+    temper init --bench load --higher 'rate ([0-9]+)' --train small --weight 3 --train large --serve ./server --build make
+    equals "$(grep '^[a-z]' temper.conf | paste -sd ,)" \
+        'temper-project 1,build make,serve ./server,train small,weight 3,train large,bench load,higher rate ([0-9]+)'
+    run -2 temper init --weight 3 --train small
+    contains "$output" "'--weight' must follow its --train or --bench"
+}
+
 @test "the file reads as people save it, and the command line wins" {
     enter_project make
     printf '%s\r\n' $'\xef\xbb\xbftemper-project 1' '' '# a comment' \

@@ -12,6 +12,9 @@ enum { LEAST_TEXT_BYTES = 512 << 10 };
 
 static bool available(const struct compiler *compiler)
 {
+#ifndef __x86_64__
+    return fail("it needs x86-64");
+#endif
     if (!require_clang(compiler, 16) || !require_tool(compiler, "ld.lld", "lld") ||
         !require_tool(compiler, "llvm-bolt", "bolt") ||
         !require_tool(compiler, "merge-fdata", "bolt"))
