@@ -1,6 +1,7 @@
 #include "profile/commands/similar.h"
 
 #include "profile/format/selection.h"
+#include "profile/read.h"
 #include "profile/sites.h"
 
 #include <math.h>
@@ -22,18 +23,23 @@ struct comparison {
     struct pass passes[INDEXED_PASSES];
 };
 
-static void measure_passes(struct comparison *comparison, const struct indexed_summary *earlier)
+static struct indexed_summary summary_of_pass(const struct profile *profile, size_t pass)
 {
     size_t count;
-    const struct record **records =
-        select_records(comparison->profile, &(struct write_options){0}, &count);
+    const struct record **records = select_records(profile, &(struct write_options){0}, &count);
+    struct indexed_summary summary = indexed_summarize(records, count, pass);
+    free(records);
+    return summary;
+}
+
+static void measure_passes(struct comparison *comparison, const struct indexed_summary *earlier)
+{
     for (size_t i = 0; i < INDEXED_PASSES; i++) {
         double total = (double)earlier[i].totals.total;
-        double now = (double)indexed_summarize(records, count, i).totals.total;
+        double now = (double)summary_of_pass(comparison->profile, i).totals.total;
         double hot = (double)summary_threshold(earlier[i].cutoffs, SUMMARY_HOT_CUTOFF);
         comparison->passes[i] = (struct pass){total && now ? total / now : 1, total, fmax(hot, 1)};
     }
-    free(records);
 }
 
 static const struct pass *pass_of(const struct comparison *comparison, const struct record *record)
@@ -120,11 +126,13 @@ static void take_similar(struct comparison *comparison)
     arena_adopt(&profile->arena, &comparison->earlier.arena);
 }
 
-/* Whether the counters of both mean the same, and are counts. */
+/* Whether the counters of both mean the same, and are counts. The earlier one may have gone on to
+ * a second pass. */
 static bool are_comparable(uint64_t flags, uint64_t earlier)
 {
-    return !((flags ^ earlier) & ~(PROFILE_TEMPORAL | PROFILE_DEBUG_CORRELATED)) &&
-           !(flags & PROFILE_BYTE_COVERAGE);
+    uint64_t ignored =
+        PROFILE_TEMPORAL | PROFILE_DEBUG_CORRELATED | (earlier & PROFILE_CONTEXT_SENSITIVE);
+    return !((flags ^ earlier) & ~ignored) && !(flags & PROFILE_BYTE_COVERAGE);
 }
 
 bool profile_keep_similar(struct profile *profile, const char *earlier, struct similarity *result)
@@ -142,4 +150,31 @@ bool profile_keep_similar(struct profile *profile, const char *earlier, struct s
         take_similar(&comparison);
     profile_free(&comparison.earlier);
     return ok;
+}
+
+static bool read_summaries(const char *path, struct indexed_summary summaries[INDEXED_PASSES])
+{
+    struct input input;
+    if (!input_open(&input, path))
+        return false;
+    bool is_indexed = profile_format_of(&input) == FORMAT_INDEXED;
+    input_close(&input);
+    struct profile records = {0};
+    bool ok = !is_indexed || indexed_read(&records, summaries, path);
+    profile_free(&records);
+    return ok;
+}
+
+bool profile_rewrite(const struct profile *profile, const char *original, const char *path,
+                     struct write_options options)
+{
+    struct indexed_summary summaries[INDEXED_PASSES] = {0};
+    if (!read_summaries(original, summaries))
+        return false;
+    if (!summaries[0].totals.total)
+        return profile_write(profile, path, &options);
+    if (!summaries[1].totals.total)
+        summaries[1] = summary_of_pass(profile, 1);
+    options.summaries = summaries;
+    return profile_write(profile, path, &options);
 }
