@@ -16,6 +16,9 @@ project(
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', language: ['c', 'cpp'])
 add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wvla', '-Wno-format-truncation', language: 'c')
+# The build folder has copies of some headers of runtime/, which may not be up to date yet.
+source_root = run_command('realpath', '--relative-to', meson.project_build_root(), meson.project_source_root(), check: true)
+add_project_arguments('-iquote' + source_root.stdout().strip(), language: 'c')
 includes = include_directories('src', '.')
 configure_file(
   output: 'version.h',
@@ -35,7 +38,6 @@ libraries = [
   dependency('libmd'),
   dependency('libxxhash'),
   dependency('libzstd'),
-  dependency('lmdb'),
   cc.find_library('iberty', static: true),
   cc.find_library('Zydis'),
   cc.find_library('m'),
