@@ -219,7 +219,7 @@ static void what_binding_a_library_would_gain_is_measured_but_not_taken(void **s
     (void)state;
     struct world *world =
         world_with(EFFECTS({"*pgo*", {1.2}}, {"*no-interposition*", {2}}), EFFORT_QUICK, 1);
-    world->lab.own_library_share = 0.9;
+    world->lab.facts.own_library_share = 0.9;
     assert_string_equal(winner_of(world), "clang-22 libc,pgo,thin");
     const struct candidate *last = world->lab.candidates.at[world->lab.candidates.count - 1];
     assert_string_equal(last->lacks, "no-interposition");
