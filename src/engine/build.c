@@ -19,6 +19,7 @@ struct attempt {
     const struct phase *phase;
     const struct materials *materials;
     struct build *build;
+    const char *shelf;
     struct process process;
     struct trace_result seen;
 };
@@ -72,7 +73,38 @@ static double seconds_saved(const struct workspace *workspace)
     return (double)counters_read(workspace->repo).of[COUNT_MICROSECONDS_SAVED] / 1e6;
 }
 
-static bool install_stage(const struct attempt *attempt, struct stage *stage)
+/* The folder that this build shares with those that differ from it only in their links, or NULL. */
+static const char *shelf_for(const struct attempt *attempt, const struct stage *stage)
+{
+    const struct phase *phase = attempt->phase;
+    bool compiles_see_each_other = !stage->lto && recipe_step_of(&phase->recipe, ROLE_CROSS_FILE);
+    if (attempt->engine->options.whole_cost || compiles_see_each_other ||
+        (phase->step && !phase->step->link_only))
+        return NULL;
+    struct recipe compiled = phase->recipe;
+    for (size_t i = 0; i < phase->recipe.count; i++)
+        if (phase->recipe.steps[i].step->link_only)
+            recipe_remove(&compiled, phase->recipe.steps[i].step);
+    struct work_key key = {0};
+    work_key_add(&key, "recipe", LIST(recipe_name(&compiled), attempt->materials->compiled));
+    return text_format("%s/shelves/%s", attempt->engine->workspace.paths.scratch,
+                       work_key_finish(&key));
+}
+
+/* A build that took its objects from a shelf would cost at least as much as the one that filled it.
+ */
+static double cost_alone(const struct attempt *attempt, double cpu_seconds)
+{
+    if (!attempt->shelf)
+        return cpu_seconds;
+    uint64_t *most =
+        &map_put(&attempt->engine->shelf_costs, attempt->shelf, strlen(attempt->shelf))->number;
+    if ((double)*most < cpu_seconds * 1e6)
+        *most = (uint64_t)(cpu_seconds * 1e6);
+    return (double)*most / 1e6;
+}
+
+static bool install_stage(struct attempt *attempt, struct stage *stage)
 {
     const struct workspace *workspace = &attempt->engine->workspace;
     const struct recipe *recipe = &attempt->phase->recipe;
@@ -87,6 +119,9 @@ static bool install_stage(const struct attempt *attempt, struct stage *stage)
     if (!recipe_stage(recipe, &context, stage))
         return false;
     recipe_survey(&surveyors, &context, stage);
+    stage->shelf = attempt->shelf = shelf_for(attempt, stage);
+    if (stage->shelf && !folder_make(stage->shelf))
+        return false;
     return share_repository(workspace, stage) && intercept_install(workspace->bin, stage);
 }
 
@@ -170,7 +205,8 @@ static bool record_build(const struct attempt *attempt, double saved)
 {
     const struct process *process = &attempt->process;
     struct slot *slot = attempt->build->slot;
-    double cpu_seconds = process->user_seconds + process->system_seconds + saved;
+    double cpu_seconds =
+        cost_alone(attempt, process->user_seconds + process->system_seconds + saved);
     record_add_fact(&slot->record, "seconds", text_format("%f", process->wall_seconds));
     record_add_fact(&slot->record, "cpu-seconds", text_format("%f", cpu_seconds));
     struct strings made = {0};

@@ -6,8 +6,9 @@
 
 /* What the phases so far have produced. */
 struct materials {
-    const char *folder; /* NULL before the first */
-    const char *digest; /* of its content */
+    const char *folder;   /* NULL before the first */
+    const char *digest;   /* of its content */
+    const char *compiled; /* the same, before any steps that are link_only */
 };
 
 /* "build-clang-22-pgo-thin", "instrument-...", "prepare-..." or "train-...". */

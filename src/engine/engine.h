@@ -24,7 +24,7 @@ struct build {
     const char *log;        /* of its build command */
     struct journal journal; /* empty for the baseline */
     double seconds;
-    double cpu_seconds;  /* with what the repository saved */
+    double cpu_seconds;  /* with what the repository and other builds saved */
     struct strings made; /* the files that the build command wrote, sorted, as commands see them */
     const char *counts;  /* on disk: the first profile from clang's counters, or NULL */
     struct slot *slot;   /* the engine's own */

@@ -1,7 +1,14 @@
 /* What the engine's own files share. */
 #pragma once
 
+#include "base/map.h"
 #include "engine/workspace.h"
+
+/* A training that serves every compiler, and has been done with one. */
+struct shared_training {
+    const char *steps;
+    struct slot *slot;
+};
 
 struct engine {
     struct engine_options options;
@@ -12,7 +19,9 @@ struct engine {
 
     unsigned builds_made;
     struct strings builds_used; /* their names */
-    bool trained;               /* some training has worked, so the commands are sound */
+    struct map shelf_costs;     /* by folder: the most CPU microseconds of a build that used it */
+    VEC(struct shared_training) shared_trainings;
+    bool trained; /* some training has worked, so the commands are sound */
     bool published;
 
     struct trace *trace; /* between engine_watch_begin() and engine_watch_end() */

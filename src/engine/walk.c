@@ -38,10 +38,13 @@ static bool record_materials(struct walk *walk, struct slot *slot)
     return (ok && slot_record(slot)) || give_up(walk, FAILURE_MACHINE);
 }
 
-static void take_materials(struct walk *walk, const struct slot *slot)
+/* `step` made them, or is NULL. */
+static void take_materials(struct walk *walk, const struct slot *slot, const struct step *step)
 {
-    walk->materials =
-        (struct materials){slot_file(slot, "materials"), record_fact(&slot->record, "materials")};
+    walk->materials.folder = slot_file(slot, "materials");
+    walk->materials.digest = record_fact(&slot->record, "materials");
+    if (step && !step->link_only)
+        walk->materials.compiled = walk->materials.digest;
     struct strings warnings = record_facts(&slot->record, "warning");
     for (size_t i = 0; i < warnings.count; i++)
         engine_warn(walk->engine, warnings.at[i]);
@@ -72,13 +75,32 @@ static bool prepare(struct walk *walk, const struct phase *phase)
         if (!record_materials(walk, slot))
             return false;
     }
-    take_materials(walk, slot);
+    take_materials(walk, slot, phase->step);
     return true;
+}
+
+static const char *steps_of(const struct phase *phase)
+{
+    struct strings names = recipe_step_names(&phase->recipe);
+    return strings_join(&names, ",");
+}
+
+/* The slot of the phase's training, if that has been done with any compiler that may stand in. */
+static const struct slot *shared_training(const struct engine *engine, const struct phase *phase)
+{
+    for (size_t i = 0; phase->step && i < engine->shared_trainings.count; i++)
+        if (text_equal(engine->shared_trainings.at[i].steps, steps_of(phase)))
+            return engine->shared_trainings.at[i].slot;
+    return NULL;
 }
 
 static bool train(struct walk *walk, const struct phase *phase)
 {
     struct engine *engine = walk->engine;
+    if (shared_training(engine, phase)) {
+        take_materials(walk, shared_training(engine, phase), phase->step);
+        return true;
+    }
     struct work_key key = phase_key(phase, &walk->materials);
     work_key_add(&key, "build", LIST(walk->build ? walk->build->slot->record.token : NULL));
     if (!training_add_to_key(engine, phase, &key))
@@ -103,7 +125,9 @@ static bool train(struct walk *walk, const struct phase *phase)
         if (!record_materials(walk, slot))
             return false;
     }
-    take_materials(walk, slot);
+    take_materials(walk, slot, phase->step);
+    if (phase->step->trains_for_all_compilers)
+        vec_push(&engine->shared_trainings, (struct shared_training){steps_of(phase), slot});
     engine->trained |= engine->options.training_count > 0;
     if (!walk->counts && phase->step->training == TRAINING_COUNTERS &&
         phase->recipe.compiler.kind == COMPILER_CLANG)
@@ -125,13 +149,15 @@ static bool add_extra(struct walk *walk, const struct phase *phase, const char *
         if (!record_materials(walk, slot))
             return false;
     }
-    take_materials(walk, slot);
+    take_materials(walk, slot, NULL);
     return true;
 }
 
 /* With no training to run, a step's build is of use only for its survey. */
 static bool needs_build(const struct engine *engine, const struct phase *phase)
 {
+    if (shared_training(engine, phase))
+        return false;
     return !phase->step || engine->options.training_count || phase_surveyors(engine, phase).count;
 }
 

@@ -47,6 +47,15 @@ void recipe_add(struct recipe *recipe, const struct step *step, unsigned argumen
             recipe->steps[recipe->count++] = *find(&old, *row);
 }
 
+void recipe_remove(struct recipe *recipe, const struct step *step)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < recipe->count; i++)
+        if (recipe->steps[i].step != step)
+            recipe->steps[kept++] = recipe->steps[i];
+    recipe->count = kept;
+}
+
 static bool unknown_step(const char *name)
 {
     struct strings names = {0}, forms = {0};

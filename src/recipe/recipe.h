@@ -26,6 +26,7 @@ struct recipe {
 
 /* Adds a step in its place, or gives it a new argument. It displaces any other of the same role. */
 void recipe_add(struct recipe *recipe, const struct step *step, unsigned argument);
+void recipe_remove(struct recipe *recipe, const struct step *step);
 /* Adds the steps of a list such as "pgo,thin,cold=25". */
 bool recipe_parse_steps(struct recipe *recipe, const char *list);
 /* Whether each step has the steps that it needs, and the compiler and machine can do it. */

@@ -56,6 +56,7 @@ struct step {
     bool takes_percent;       /* is written "name=N" */
     bool gives_up_cold_code;  /* trades the speed of what the training missed for something else */
     bool needs_permission;    /* changes where or how a program can run: only under --allow */
+    bool link_only;           /* changes no compile, so builds with and without it share theirs */
     const char *const *needs; /* the recipe must have one of these steps; NULL-ended, or NULL */
 
     /* The search for speed tries the step on the leading recipe, from this effort on. */
@@ -64,7 +65,8 @@ struct step {
 
     enum step_training training;
     bool retrains_profile; /* its training build is the profile step's again, plus its flags */
-    bool trains_with_cross_file; /* its training build takes the later ROLE_CROSS_FILE step too */
+    bool trains_for_all_compilers; /* what it learns with one compiler serves the others too */
+    bool trains_with_cross_file;   /* its training build takes the later ROLE_CROSS_FILE step too */
 
     /* All but flags() are optional. Each records why it fails. */
 

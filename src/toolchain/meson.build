@@ -14,6 +14,7 @@ sources += files(
   'launcher.c',
   'object.c',
   'parsed.c',
+  'receipt.c',
   'repository.c',
   'rewrite.c',
   'runtime.c',

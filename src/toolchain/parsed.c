@@ -1,16 +1,15 @@
-/* An entry is KEY.bc and the index KEY. KEY is a hash of the front end's command and of what the
- * preprocessor makes of the source now, which tells of new headers and of the time. The index has
- * one record: a hash of the files that were read, their make rule, and the warnings. The files
- * count too, since debug information and warnings depend on their columns. */
+/* An entry is KEY.bc and its receipt, KEY. KEY is a hash of the front end's command and of what the
+ * preprocessor makes of the source now, which tells of new headers and of the time. The receipt's
+ * files count too, since debug information and warnings depend on their columns. */
 #include "toolchain/parsed.h"
 
 #include "base/file.h"
-#include "base/input.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "toolchain/cmdline.h"
 #include "toolchain/compiler.h"
 #include "toolchain/fields.h"
+#include "toolchain/receipt.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -97,7 +96,6 @@ static bool split(const char *const *command, struct halves *halves)
         cmdline.foreign_sources || cmdline.had_response_file || !cmdline.output ||
         text_matches(cmdline.sources.at[0], LIST("-", "/dev/*", "*.i", "*.ii")))
         return false;
-    const char *rule_path = NULL, *dot = strrchr(path_name(cmdline.output), '.');
     strings_add(&halves->front, command[0]);
     strings_add(&halves->back, command[0]);
     for (size_t i = 0; i < cmdline.words.count; i++) {
@@ -110,8 +108,6 @@ static bool split(const char *const *command, struct halves *halves)
                 return false;
             strings_add(&halves->front, word);
         }
-        if (text_starts(option, "-MF"))
-            rule_path = is_value ? word : word + strlen("-MF");
         if (cmdline.roles[i] == WORD_SOURCE) {
             strings_extend(&halves->back, LIST("-Qunused-arguments", "-x", "ir"));
             halves->source = halves->back.count;
@@ -120,10 +116,7 @@ static bool split(const char *const *command, struct halves *halves)
     }
     if (!cmdline_has(&cmdline, LIST("-MT*", "-MQ*")))
         strings_extend(&halves->front, LIST("-MQ", cmdline.output));
-    size_t stem = dot ? (size_t)(dot - cmdline.output) : strlen(cmdline.output);
-    if (cmdline_has(&cmdline, LIST("-MD", "-MMD")))
-        halves->rule_path =
-            rule_path ? rule_path : text_format("%s.d", text_copy(cmdline.output, stem));
+    halves->rule_path = rule_path_of(&cmdline, cmdline.output);
     return true;
 }
 
@@ -178,97 +171,22 @@ static const char *key_of(const struct strings *front, const char *preprocessed)
     return hash_text(&key);
 }
 
-/* What the first rule depends on. clang escapes blanks and '#' with a backslash, and doubles '$'.
- */
-static struct strings prerequisites(const char *rule)
-{
-    struct strings paths = {0};
-    struct buffer path = {0};
-    const char *colon = strstr(rule, ": ");
-    for (const char *c = colon ? colon + 1 : ""; *c; c++) {
-        bool continued = c[0] == '\\' && c[1] == '\n';
-        if (!continued && *c != ' ' && *c != '\n') {
-            c += (c[0] == '\\' && (c[1] == ' ' || c[1] == '#')) || (c[0] == '$' && c[1] == '$');
-            buffer_add(&path, c, 1);
-            continue;
-        }
-        if (path.size)
-            strings_add(&paths, text_copy(path.bytes, path.size));
-        path.size = 0;
-        if (*c == '\n')
-            break;
-        c += continued;
-    }
-    buffer_free(&path);
-    return paths;
-}
-
-/* Whether what a front end that began at `start` has made of the file will hold for its content. */
-static bool is_steady(const struct input *file, const struct timespec *start)
-{
-    struct stat status;
-    return !memmem(file->bytes, file->size, PROFILE_MACROS, strlen(PROFILE_MACROS)) &&
-           stat(file->path, &status) == 0 &&
-           (status.st_ctim.tv_sec != start->tv_sec ? status.st_ctim.tv_sec < start->tv_sec
-                                                   : status.st_ctim.tv_nsec <= start->tv_nsec);
-}
-
-/* NULL if one of the files cannot be read or, given a `start`, is not steady. */
-static const char *hash_prerequisites(const char *rule, const struct timespec *start)
-{
-    struct strings paths = prerequisites(rule);
-    struct buffer hashes = {0};
-    bool ok = paths.count > 0;
-    for (size_t i = 0; ok && i < paths.count; i++) {
-        struct input file = {0};
-        if (!(ok = input_open(&file, paths.at[i])))
-            break;
-        buffer_add_text(&hashes, fields_digest(file.bytes, file.size));
-        ok = !start || is_steady(&file, start);
-        input_close(&file);
-    }
-    const char *hash = hash_text(&hashes);
-    return ok ? hash : NULL;
-}
-
-static bool find_entry(const char *index, const char **rule, struct buffer *messages)
-{
-    struct buffer records = {0};
-    struct strings record;
-    size_t offset = 0;
-    const char *hash = NULL;
-    bool found = file_read(index, &records) && fields_next(&records, &offset, &record) &&
-                 record.count == 3 && (hash = hash_prerequisites(record.at[1], NULL)) &&
-                 text_equal(hash, record.at[0]);
-    if (found) {
-        *rule = text_format("%s", record.at[1]);
-        buffer_add_text(messages, record.at[2]);
-    }
-    buffer_free(&records);
-    return found;
-}
-
-static bool make_entry(const char *index, const char *bitcode, struct strings *front,
+static bool make_entry(const char *receipt, const char *bitcode, struct strings *front,
                        parsed_runner *run, const char **rule, struct buffer *messages)
 {
-    const char *rule_path = text_format("%s.d", index), *hash = NULL;
-    struct buffer text = {0}, record = {0};
+    const char *rule_path = text_format("%s.d", receipt);
+    struct buffer text = {0};
     /* The order of each value's uses steers the optimiser. */
     strings_extend(front, LIST("-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Xclang",
                                "-emit-llvm-uselists", "-Qunused-arguments", "-MD", "-MF", rule_path,
                                "-o", bitcode));
     struct timespec start;
     clock_gettime(CLOCK_REALTIME, &start);
-    unlink(index);
+    unlink(receipt);
     bool ok = run(front->at, messages) && file_read(rule_path, &text);
     *rule = buffer_finish(&text);
     unlink(rule_path);
-    if (!ok || !(hash = hash_prerequisites(*rule, &start)))
-        return false;
-    fields_add(&record, hash, LIST(*rule, buffer_text(messages)));
-    ok = file_write(index, record.bytes, record.size, OUTPUT_CACHED);
-    buffer_free(&record);
-    return ok;
+    return ok && receipt_write(receipt, *rule, buffer_text(messages), start, PROFILE_MACROS);
 }
 
 enum parsed_outcome parsed_compile(const char *folder, const char *const *command,
@@ -280,14 +198,14 @@ enum parsed_outcome parsed_compile(const char *folder, const char *const *comman
     const char *preprocessed = hash_preprocessed(&halves.front);
     if (!preprocessed)
         return PARSED_FAILED;
-    const char *index = path_join(folder, key_of(&halves.front, preprocessed)), *rule;
-    const char *bitcode = halves.back.at[halves.source] = text_format("%s.bc", index);
-    if ((find_entry(index, &rule, messages) ||
-         make_entry(index, bitcode, &halves.front, run, &rule, messages)) &&
+    const char *receipt = path_join(folder, key_of(&halves.front, preprocessed)), *rule;
+    const char *bitcode = halves.back.at[halves.source] = text_format("%s.bc", receipt);
+    if ((receipt_holds(receipt, &rule, messages) ||
+         make_entry(receipt, bitcode, &halves.front, run, &rule, messages)) &&
         run(halves.back.at, messages) &&
         (!halves.rule_path || file_write_text(halves.rule_path, rule)))
         return PARSED_DONE;
-    unlink(index);
+    unlink(receipt);
     unlink(bitcode);
     buffer_free(messages);
     return PARSED_FAILED;

@@ -18,7 +18,7 @@ static const struct member {
     {
         MEMBER(compiler.name), MEMBER(compiler.version), MEMBER(compiler.cc), MEMBER(compiler.cxx),
         MEMBER(root),          MEMBER(parsed),           MEMBER(lto_cache),   MEMBER(lld),
-        MEMBER(distcc_hosts),  MEMBER(repository),
+        MEMBER(distcc_hosts),  MEMBER(repository),       MEMBER(shelf),
 },
   lists[] = {
       MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),

@@ -42,6 +42,7 @@ struct stage {
     struct strings census;
 
     const char *parsed; /* the folder of parsed sources (see parsed.h), or NULL */
+    const char *shelf;  /* the folder of shared compiles (see launch/shelf.h), or NULL */
 };
 
 /* The folder of links holds the stage's file. */

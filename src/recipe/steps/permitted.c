@@ -78,6 +78,7 @@ const struct step no_pie_step = {
 const struct step static_step = {
     .name = "static",
     .summary = "link programs statically",
+    .link_only = true,
     .flags = static_flags,
     PERMITTED,
 };
@@ -86,6 +87,7 @@ const struct step allocator_step = {
     .name = "allocator",
     .summary = "link programs with mimalloc",
     .available = allocator_available,
+    .link_only = true,
     .flags = allocator_flags,
     PERMITTED,
 };

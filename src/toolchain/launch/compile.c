@@ -7,6 +7,7 @@
 #include "toolchain/census.h"
 #include "toolchain/journal.h"
 #include "toolchain/launch/launch.h"
+#include "toolchain/launch/shelf.h"
 #include "toolchain/launch/twins.h"
 #include "toolchain/meaning/initialisers.h"
 #include "toolchain/meaning/interposition.h"
@@ -24,6 +25,7 @@ struct compile {
     struct meaning meaning;
     struct strings pins;
     bool has_twin; /* for LTO */
+    struct shelved shelved;
 };
 
 static void count_fallback(const struct launch *launch, size_t sources, const char *reason)
@@ -136,6 +138,7 @@ static struct attempt attempt_staged(const struct compile *compile, unsigned opt
     struct strings command = staged_command(launch, &launch->cmdline, options);
     for (size_t i = 0; i < compile->pins.count; i++)
         strings_extend(&command, LIST("-mllvm", pin_option(compile->pins.at[i])));
+    strings_extend(&command, compile->shelved.rule_flags.at);
     struct attempt result =
         launch->distcc ? attempt_on_farm(launch, &command) : attempt_parsed(launch, &command);
     result.options = options;
@@ -267,15 +270,10 @@ static bool finish_object(const struct compile *compile, unsigned options)
     return ok;
 }
 
-static struct attempt finish(const struct compile *compile, struct attempt result)
+static struct attempt counted(const struct compile *compile, struct attempt result)
 {
     const struct launch *launch = compile->launch;
     const struct stage *stage = &launch->stage;
-    if (!finish_object(compile, result.options)) {
-        unlink(compile->object);
-        attempt_fail(&result);
-        return result;
-    }
     if (stage->census.count) {
         struct strings functions =
             census_take(stage, &launch->cmdline, is_cxx_name(launch->name), &result.messages);
@@ -286,6 +284,17 @@ static struct attempt finish(const struct compile *compile, struct attempt resul
     if (stage->lto && compile->object && compile->meaning.without_lto)
         count_fallback(launch, 0, compile->meaning.without_lto);
     return result;
+}
+
+static struct attempt finish(const struct compile *compile, struct attempt result)
+{
+    if (!finish_object(compile, result.options)) {
+        unlink(compile->object);
+        attempt_fail(&result);
+        return result;
+    }
+    shelf_put(&compile->shelved, buffer_text(&result.messages));
+    return counted(compile, result);
 }
 
 /* Returns the options for the compile. */
@@ -324,9 +333,6 @@ static const char *prepare(struct compile *compile)
             launch, 0,
             "it has no -O option and uses signals, threads or setjmp, so it stays unoptimised");
     }
-    if (compile->meaning.interposition == INTERPOSITION_ALWAYS && compile->object &&
-        !find_pins(compile))
-        strings_add(&launch->stage.defaults, "-fsemantic-interposition");
     struct hook_call call = launch_hook_call(launch);
     hooks_before(&call);
     return NULL;
@@ -344,7 +350,16 @@ struct attempt launch_compile(struct launch *launch)
     if (obstacle)
         return compile_as_typed(&compile, obstacle);
     unsigned options = choose_lto(&compile);
-    struct attempt first = attempt_staged(&compile, options);
+    struct strings command = staged_command(launch, cmdline, options);
+    struct attempt first = {0};
+    compile.shelved =
+        shelf_find(launch, compile.object, &compile.typed, &command, compile.meaning.digest);
+    if (shelf_take(&compile.shelved, &first.messages))
+        return counted(&compile, first);
+    if (compile.meaning.interposition == INTERPOSITION_ALWAYS && compile.object &&
+        !find_pins(&compile))
+        strings_add(&launch->stage.defaults, "-fsemantic-interposition");
+    first = attempt_staged(&compile, options);
     if (first.status == 0)
         return finish(&compile, first);
     if (first.final)

@@ -121,6 +121,15 @@ static void adapt_to_target(struct launch *launch)
     }
 }
 
+/* The shelf lasts only as long as temper's run. The links outlive it. */
+static void use_shelf_if_there(struct stage *stage)
+{
+    if (stage->shelf && access(stage->shelf, W_OK) != 0)
+        stage->shelf = NULL;
+    if (stage->shelf && stage->lto_cache)
+        stage->lto_cache = path_join(stage->shelf, "lto");
+}
+
 bool launch_load(struct launch *launch)
 {
     if (!stage_load(launch->folder, &launch->stage))
@@ -130,6 +139,7 @@ bool launch_load(struct launch *launch)
     if (!habits_learn(staged_driver(launch), launch->folder, &launch->staged_habits))
         return fail("%s does not run", launch->stage.compiler.name);
     adapt_to_target(launch);
+    use_shelf_if_there(&launch->stage);
     return true;
 }
 

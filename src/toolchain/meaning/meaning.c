@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "toolchain/fields.h"
 #include "toolchain/meaning/interposition.h"
 #include "toolchain/meaning/options.h"
 #include "toolchain/meaning/scan.h"
@@ -257,6 +258,13 @@ static void put_first(struct strings *flags, struct strings first)
     *flags = first;
 }
 
+static const char *digest_of(const char *preprocessed)
+{
+    if (!preprocessed || strstr(preprocessed, "incbin") || strstr(preprocessed, ".include "))
+        return NULL;
+    return fields_digest(preprocessed, strlen(preprocessed));
+}
+
 struct meaning meaning_of_compile(const struct translation *translation, struct stage *stage)
 {
     const struct cmdline *cmdline = translation->cmdline;
@@ -293,6 +301,7 @@ struct meaning meaning_of_compile(const struct translation *translation, struct 
                         strings_has(&scan.attributes, "destructor"),
         .for_library = is_for_library(cmdline),
         .interposition = keep_interposition(translation, &scan, cxx, stage),
+        .digest = digest_of(text),
     };
 }
 

@@ -23,6 +23,8 @@ struct meaning {
     bool seen_by_link;       /* the link must know of its sections, constructors or symbols */
     bool for_library;        /* it is compiled with -fPIC */
     enum interposition interposition;
+    const char
+        *digest; /* of the preprocessed source; NULL if that does not tell all that is read */
 };
 
 /* One command, and the compilers as typed and of the stage. */

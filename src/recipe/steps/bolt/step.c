@@ -50,6 +50,7 @@ static bool trained(const struct step_context *context)
 const struct step bolt_step = {
     .name = "bolt",
     .summary = "lay out the linked code again with BOLT",
+    .link_only = true,
     .searched = true,
     .effort = EFFORT_NORMAL,
     .training = TRAINING_FILES,

@@ -103,6 +103,7 @@ static void huge_pages_describe(const struct step_context *context, struct strin
 const struct step heap_step = {
     .name = "heap",
     .summary = "link programs with a faster allocator for small blocks",
+    .link_only = true,
     .searched = true,
     .effort = EFFORT_QUICK,
     .available = heap_available,
@@ -114,6 +115,7 @@ const struct step heap_step = {
 const struct step huge_pages_step = {
     .name = "huge-pages",
     .summary = "put a large heap, and large code, on huge pages",
+    .link_only = true,
     .searched = true,
     .effort = EFFORT_QUICK,
     .available = heap_available,

@@ -115,6 +115,7 @@ const struct step libc_step = {
     .searched = true,
     .effort = EFFORT_QUICK,
     .training = TRAINING_FILES,
+    .trains_for_all_compilers = true,
     .available = available,
     .may_pay = may_pay,
     .flags = flags,

@@ -1,0 +1,114 @@
+/* An entry is KEY.o, its twins, and its receipt, KEY, which is written last. The engine gives a
+ * shelf only to builds with the same materials, so the names of those in a command stand for them.
+ */
+#include "toolchain/launch/shelf.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "toolchain/fields.h"
+#include "toolchain/launch/twins.h"
+#include "toolchain/receipt.h"
+
+#include <unistd.h>
+
+/* With these a compile may write more than its object and make rule, read what no rule lists, or
+ * put its whole command into the object. */
+static const char *const unfit_options[] = {
+    // clang-format off
+    "-save-temps*", "--save-temps*", "-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*",
+    "-fdump-*", "-fopt-info*", "-fsave-*", "-[fg]*record-*", "-ftime-*", "-fproc-stat-*",
+    "-aux-info*", "-MJ*", "--serialize-*", "-serialize-*", "-Wp,*-M*", "-Wa,*-a*", "-Wa,*-MD*",
+    "-Xassembler", "-Xpreprocessor", "-f*module*", "-fdeps-*", "-f*plugin*", "-mllvm", NULL,
+    // clang-format on
+};
+
+static const enum twin_kind kept_twins[] = {TWIN_LTO, TWIN_LIBRARY};
+
+struct shelved shelf_find(const struct launch *launch, const char *object,
+                          const struct strings *typed, const struct strings *command,
+                          const char *digest)
+{
+    const struct cmdline *cmdline = &launch->cmdline;
+    struct shelved shelved = {.links_folder = launch->folder, .object = object, .typed = typed};
+    if (!launch->stage.shelf || !object || !digest || cmdline_has(cmdline, unfit_options) ||
+        getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES"))
+        return shelved;
+    /* The object of a command that also links lies in a folder whose name is new each time. */
+    bool is_passing = launch->whole && launch->whole->action == ACTION_LINK;
+    struct buffer key = {0};
+    fields_add(&key, digest, LIST(path_absolute("."), launch->typed));
+    for (size_t i = 0; i < command->count; i++)
+        if (!is_passing || !text_equal(command->at[i], object))
+            fields_add(&key, command->at[i], NULL);
+    shelved.path = path_join(launch->stage.shelf, fields_digest(key.bytes, key.size));
+    buffer_free(&key);
+    shelved.rule_path = rule_path_of(cmdline, object);
+    if (!shelved.rule_path) {
+        shelved.rule_path = text_format("%s.%d.d", shelved.path, getpid());
+        strings_extend(&shelved.rule_flags, LIST("-MD", "-MF", shelved.rule_path));
+    }
+    clock_gettime(CLOCK_REALTIME, &shelved.start);
+    return shelved;
+}
+
+static const char *object_on_shelf(const struct shelved *shelved)
+{
+    return text_format("%s.o", shelved->path);
+}
+
+static struct twins twins_on_shelf(const struct shelved *shelved)
+{
+    return (struct twins){path_folder(shelved->path), path_name(shelved->path)};
+}
+
+static bool copy_twins(const struct twins *from, const struct twins *to)
+{
+    for (size_t i = 0; i < COUNT(kept_twins); i++) {
+        const char *source = twin_path(from, kept_twins[i]), *copy = twin_path(to, kept_twins[i]);
+        if (!path_exists(source))
+            unlink(copy);
+        else if (!file_copy(source, copy))
+            return false;
+    }
+    return true;
+}
+
+/* Copies an object, and finds the twins that the build has for it. */
+static bool copy_object(const struct shelved *shelved, const char *from, const char *to,
+                        struct twins *in_build)
+{
+    struct buffer object = {0};
+    bool ok = file_read(from, &object) && file_write(to, object.bytes, object.size, OUTPUT_CACHED);
+    *in_build = twins_of(shelved->links_folder, object.bytes, object.size);
+    buffer_free(&object);
+    return ok;
+}
+
+bool shelf_take(const struct shelved *shelved, struct buffer *messages)
+{
+    const char *rule;
+    if (!shelved->path || !receipt_holds(shelved->path, &rule, messages))
+        return false;
+    struct twins on_shelf = twins_on_shelf(shelved), in_build;
+    if (!copy_object(shelved, object_on_shelf(shelved), shelved->object, &in_build))
+        return false;
+    if (!shelved->rule_flags.count && !file_write_text(shelved->rule_path, rule))
+        return false;
+    return twins_begin(&in_build, shelved->typed) && copy_twins(&on_shelf, &in_build);
+}
+
+void shelf_put(const struct shelved *shelved, const char *messages)
+{
+    struct buffer rule = {0};
+    if (!shelved->path || !path_is_file(shelved->rule_path) || !path_is_file(shelved->object) ||
+        !file_read(shelved->rule_path, &rule))
+        return;
+    if (shelved->rule_flags.count)
+        unlink(shelved->rule_path);
+    unlink(shelved->path);
+    struct twins on_shelf = twins_on_shelf(shelved), in_build;
+    if (copy_object(shelved, shelved->object, object_on_shelf(shelved), &in_build) &&
+        copy_twins(&in_build, &on_shelf))
+        receipt_write(shelved->path, buffer_text(&rule), messages, shelved->start, NULL);
+    buffer_free(&rule);
+}

@@ -1,0 +1,115 @@
+#include "toolchain/receipt.h"
+
+#include "base/file.h"
+#include "base/input.h"
+#include "base/path.h"
+#include "toolchain/fields.h"
+
+#include <string.h>
+
+const char *rule_path_of(const struct cmdline *cmdline, const char *object)
+{
+    if (!cmdline_has(cmdline, LIST("-MD", "-MMD")))
+        return NULL;
+    const char *dot = strrchr(path_name(object), '.');
+    size_t stem = dot ? (size_t)(dot - object) : strlen(object);
+    const char *path = text_format("%s.d", text_copy(object, stem));
+    for (size_t i = 0; i < cmdline->words.count; i++) {
+        const char *joined = text_after(cmdline->words.at[i], "-MF");
+        if (joined && cmdline->roles[i] == WORD_OPTION)
+            path = *joined ? joined : cmdline->words.at[i + 1];
+    }
+    return path;
+}
+
+/* What the first rule depends on. clang escapes blanks and '#' with a backslash, and doubles '$'.
+ */
+static struct strings prerequisites(const char *rule)
+{
+    struct strings paths = {0};
+    struct buffer path = {0};
+    const char *colon = strstr(rule, ": ");
+    for (const char *c = colon ? colon + 1 : ""; *c; c++) {
+        bool continued = c[0] == '\\' && c[1] == '\n';
+        if (!continued && *c != ' ' && *c != '\n') {
+            c += (c[0] == '\\' && (c[1] == ' ' || c[1] == '#')) || (c[0] == '$' && c[1] == '$');
+            buffer_add(&path, c, 1);
+            continue;
+        }
+        if (path.size)
+            strings_add(&paths, text_copy(path.bytes, path.size));
+        path.size = 0;
+        if (*c == '\n')
+            break;
+        c += continued;
+    }
+    buffer_free(&path);
+    return paths;
+}
+
+/* What a file must be like when its receipt is written. */
+struct demands {
+    struct timespec start;
+    const char *taboo;
+};
+
+static bool meets(const struct input *file, const struct demands *demands)
+{
+    const char *taboo = demands->taboo;
+    struct stat status;
+    if (taboo && memmem(file->bytes, file->size, taboo, strlen(taboo)))
+        return false;
+    if (stat(file->path, &status) != 0)
+        return false;
+    return status.st_ctim.tv_sec != demands->start.tv_sec
+               ? status.st_ctim.tv_sec < demands->start.tv_sec
+               : status.st_ctim.tv_nsec <= demands->start.tv_nsec;
+}
+
+/* NULL if one of the files cannot be read, or fails the demands, which may be NULL. */
+static const char *hash_prerequisites(const char *rule, const struct demands *demands)
+{
+    struct strings paths = prerequisites(rule);
+    struct buffer hashes = {0};
+    bool ok = paths.count > 0;
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        struct input file = {0};
+        if (!(ok = input_open(&file, paths.at[i])))
+            break;
+        buffer_add_text(&hashes, fields_digest(file.bytes, file.size));
+        ok = !demands || meets(&file, demands);
+        input_close(&file);
+    }
+    const char *hash = fields_digest(hashes.bytes, hashes.size);
+    buffer_free(&hashes);
+    return ok ? hash : NULL;
+}
+
+bool receipt_write(const char *path, const char *rule, const char *messages, struct timespec start,
+                   const char *taboo)
+{
+    const char *hash = hash_prerequisites(rule, &(struct demands){start, taboo});
+    if (!hash)
+        return false;
+    struct buffer record = {0};
+    fields_add(&record, hash, LIST(rule, messages));
+    bool ok = file_write(path, record.bytes, record.size, OUTPUT_CACHED);
+    buffer_free(&record);
+    return ok;
+}
+
+bool receipt_holds(const char *path, const char **rule, struct buffer *messages)
+{
+    struct buffer records = {0};
+    struct strings record = {0};
+    size_t offset = 0;
+    bool found = file_read(path, &records) && fields_next(&records, &offset, &record);
+    const char *hash = found && record.count == 3 ? hash_prerequisites(record.at[1], NULL) : NULL;
+    bool holds = hash && text_equal(hash, record.at[0]);
+    if (holds) {
+        *rule = text_format("%s", record.at[1]);
+        buffer_add_text(messages, record.at[2]);
+    }
+    buffer_free(&records);
+    return holds;
+}
