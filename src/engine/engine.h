@@ -85,6 +85,13 @@ unsigned engine_builds_used(const struct engine *engine);
 /* Whether a program of the baseline starts threads. */
 bool engine_sees_threads(const struct engine *engine);
 
+/* Keeps the caller's notes for a later run, in place of the last. That run gets them if it has the
+ * same `key`, baseline and trainings, and else none. */
+bool engine_remember(struct engine *engine, const struct build *baseline, const struct strings *key,
+                     const struct strings *notes);
+struct strings engine_recall(const struct engine *engine, const struct build *baseline,
+                             const struct strings *key);
+
 /* ---- Running commands in a build. ---- */
 
 enum command_kind {

@@ -12,6 +12,7 @@ sources += files(
   'isolation.c',
   'listing.c',
   'mounts.c',
+  'notes.c',
   'plain_tree.c',
   'progress.c',
   'project.c',

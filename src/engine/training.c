@@ -25,16 +25,21 @@ bool training_is_possible(const struct engine *engine, const struct phase *phase
     return fail("the step '%s' needs a training command", phase->step->name);
 }
 
-bool training_add_to_key(const struct engine *engine, const struct phase *phase,
-                         struct work_key *key)
+void training_add_commands_to_key(const struct engine *engine, struct work_key *key)
 {
     const struct engine_options *options = &engine->options;
     for (size_t i = 0; i < options->training_count; i++)
         work_key_add(
             key, "training",
             LIST(options->trainings[i].command, text_format("%a", options->trainings[i].weight)));
+}
+
+bool training_add_to_key(const struct engine *engine, const struct phase *phase,
+                         struct work_key *key)
+{
+    training_add_commands_to_key(engine, key);
     return !takes_outside_profile(engine, phase) ||
-           work_key_add_content(key, "profile", options->profile);
+           work_key_add_content(key, "profile", engine->options.profile);
 }
 
 struct training_phase {

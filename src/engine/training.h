@@ -6,6 +6,8 @@
 
 /* Fails, saying why, if the step has nothing to learn from. */
 bool training_is_possible(const struct engine *engine, const struct phase *phase);
+void training_add_commands_to_key(const struct engine *engine, struct work_key *key);
+/* Those, and the profile from elsewhere if the phase takes it. */
 bool training_add_to_key(const struct engine *engine, const struct phase *phase,
                          struct work_key *key);
 

@@ -128,8 +128,21 @@ static bool vet(struct lab *lab, struct candidate *candidate)
     return gate_vet(session_of(lab), candidate);
 }
 
-const struct lab_work real_work = {can_build,         builds_with, build,
-                                   compare_trainings, vet,         rounds_run};
+/* A search that the budget cut short can get further next time, since its builds are on record. */
+static bool remember(struct lab *lab, const struct strings *key, const struct strings *notes)
+{
+    struct session *session = session_of(lab);
+    return engine_remember(session->engine, baseline_of(lab)->build, key,
+                           session->out_of_time ? &(struct strings){0} : notes);
+}
+
+static struct strings recall(struct lab *lab, const struct strings *key)
+{
+    return engine_recall(session_of(lab)->engine, baseline_of(lab)->build, key);
+}
+
+const struct lab_work real_work = {can_build, builds_with, build,    compare_trainings,
+                                   vet,       rounds_run,  remember, recall};
 
 bool work_build_baseline(struct session *session)
 {

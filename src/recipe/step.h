@@ -62,6 +62,7 @@ struct step {
     /* The search for speed tries the step on the leading recipe, from this effort on. */
     bool searched;
     enum effort effort;
+    bool is_slight; /* it seldom gains 2%, so below the highest effort it gets little time */
 
     enum step_training training;
     bool retrains_profile; /* its training build is the profile step's again, plus its flags */

@@ -22,7 +22,8 @@ struct world {
     struct optimize_options options;
     const struct effect *effects; /* ends with a zeroed one */
     const char *different, *fails_check, *greedy, *slow_alone;
-    double noise_alone, noise_together;
+    double noise_alone, noise_together, build_seconds;
+    struct strings notes;
     unsigned seed, builds, runs;
 };
 
@@ -48,6 +49,8 @@ static bool build(struct lab *lab, struct candidate *candidate)
 {
     struct world *world = (struct world *)lab;
     world->builds++;
+    candidate->build = forever_alloc(1);
+    candidate->entry.build_seconds = world->build_seconds;
     if (is_named(candidate, world->different))
         lab_put_out(candidate, CANDIDATE_DIFFERENT);
     return true;
@@ -91,7 +94,21 @@ static bool run(struct lab *lab, struct reading *readings, size_t count, bool to
     return true;
 }
 
-static const struct lab_work made_up = {can_build, builds_with, build, compare_trainings, vet, run};
+static bool remember(struct lab *lab, const struct strings *key, const struct strings *notes)
+{
+    (void)key;
+    ((struct world *)lab)->notes = *notes;
+    return true;
+}
+
+static struct strings recall(struct lab *lab, const struct strings *key)
+{
+    (void)key;
+    return ((struct world *)lab)->notes;
+}
+
+static const struct lab_work made_up = {can_build, builds_with, build,    compare_trainings,
+                                        vet,       run,         remember, recall};
 
 static struct world *world_with(const struct effect *effects, enum effort effort, size_t benchmarks)
 {
@@ -154,9 +171,47 @@ static void the_other_compiler_may_overtake_with_the_same_steps(void **state)
 {
     (void)state;
     const struct effect *effects =
-        EFFECTS({"clang*", {1.05}}, {"*libc*", {1.1}}, {"*heap*", {1.05}}, {"gcc*heap*", {1.2}});
+        EFFECTS({"clang*", {1.05}}, {"*libc*", {1.1}}, {"*heap*", {1.05}}, {"gcc*heap*", {1.2}},
+                {"*full*", {1.02}});
+    assert_string_equal(winner_of(world_with(effects, EFFORT_MAX, 1)), "gcc-12 libc,pgo,full,heap");
+}
+
+static void the_other_compiler_may_overtake_with_steps_of_its_own(void **state)
+{
+    (void)state;
+    const struct effect *effects =
+        EFFECTS({"gcc*", {1.02}}, {"*libc*", {1.1}}, {"*heap*", {1.05}}, {"*,cs*", {1.06}});
     assert_string_equal(winner_of(world_with(effects, EFFORT_NORMAL, 1)),
-                        "gcc-12 libc,pgo,full,heap");
+                        "clang-22 libc,pgo,cs,heap");
+}
+
+static void slight_steps_need_short_builds_or_a_budget(void **state)
+{
+    (void)state;
+    const struct effect *effects = EFFECTS({"*libc*", {1.1}}, {"clang*", {1.1}}, {"*,cs*", {1.06}});
+    struct world *world = world_with(effects, EFFORT_NORMAL, 1);
+    world->build_seconds = 60;
+    assert_string_equal(winner_of(world), "clang-22 libc,pgo");
+    world = world_with(effects, EFFORT_NORMAL, 1);
+    world->build_seconds = 60;
+    world->options.budget = 1e12;
+    assert_string_equal(winner_of(world), "clang-22 libc,pgo,cs");
+}
+
+static void a_new_benchmark_chooses_among_the_same_builds(void **state)
+{
+    (void)state;
+    struct world *first =
+        world_with(EFFECTS({"*libc*", {1.1}}, {"*heap*", {1.2}}), EFFORT_NORMAL, 1);
+    struct world *second =
+        world_with(EFFECTS({"*libc*", {1.1}}, {"gcc*", {1.2}}), EFFORT_NORMAL, 1);
+    assert_string_equal(winner_of(first), "clang-22 libc,pgo,heap");
+    second->notes = first->notes;
+    assert_string_equal(winner_of(second), "gcc-12 libc,pgo,full");
+    assert_int_equal(second->lab.candidates.count, first->lab.candidates.count);
+    for (size_t i = 0; i < first->lab.candidates.count; i++)
+        assert_string_equal(second->lab.candidates.at[i]->entry.name,
+                            first->lab.candidates.at[i]->entry.name);
 }
 
 static void quick_effort_tries_the_new_steps_in_five_builds(void **state)
@@ -252,6 +307,9 @@ int main(void)
         cmocka_unit_test(steps_that_gain_stay_and_others_go),
         cmocka_unit_test(a_first_step_that_harms_is_taken_out),
         cmocka_unit_test(the_other_compiler_may_overtake_with_the_same_steps),
+        cmocka_unit_test(the_other_compiler_may_overtake_with_steps_of_its_own),
+        cmocka_unit_test(slight_steps_need_short_builds_or_a_budget),
+        cmocka_unit_test(a_new_benchmark_chooses_among_the_same_builds),
         cmocka_unit_test(quick_effort_tries_the_new_steps_in_five_builds),
         cmocka_unit_test(steps_that_cannot_pay_or_are_kept_out_are_not_built),
         cmocka_unit_test(the_search_goes_on_until_one_is_the_same_program),

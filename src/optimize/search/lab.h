@@ -57,6 +57,10 @@ struct lab_work {
     bool (*vet)(struct lab *lab, struct candidate *candidate);
     /* Runs each benchmark once for each reading: in this order, or at once if `together`. */
     bool (*run)(struct lab *lab, struct reading *readings, size_t count, bool together);
+    /* Keeps notes for the next run. That gets them if its key, baseline and trainings are the same.
+     */
+    bool (*remember)(struct lab *lab, const struct strings *key, const struct strings *notes);
+    struct strings (*recall)(struct lab *lab, const struct strings *key);
 };
 
 struct lab {
@@ -70,6 +74,7 @@ struct lab {
     bool nothing_to_time; /* more rounds than the fewest would show nothing */
     struct run_facts facts;
     double started;
+    double slight_seconds;   /* of building, that moves with little promise have been given */
     unsigned builds_in_vain; /* for plain recipes that were all ruled out; the effort spares them */
 
     candidate_list candidates; /* the baseline first */

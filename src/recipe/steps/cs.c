@@ -37,6 +37,7 @@ const struct step cs_step = {
     .needs = LIST("pgo"),
     .searched = true,
     .effort = EFFORT_NORMAL,
+    .is_slight = true,
     .training = TRAINING_COUNTERS,
     .available = available,
     .flags = flags,

@@ -37,6 +37,8 @@ const struct step full_step = {
     .name = "full",
     .summary = "optimise the whole program as one unit",
     .role = ROLE_CROSS_FILE,
+    .searched = true,
+    .effort = EFFORT_NORMAL,
     .available = available,
     .flags = full_flags,
 };

@@ -87,6 +87,7 @@ const struct step callsite_step = {
     .needs = LIST("pgo"),
     .searched = true,
     .effort = EFFORT_NORMAL,
+    .is_slight = true,
     .training = TRAINING_COUNTERS,
     .retrains_profile = true,
     .available = plugin_check,

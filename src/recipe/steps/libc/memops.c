@@ -15,6 +15,7 @@ const struct step memops_step = {
     .needs = LIST("pgo"),
     .searched = true,
     .effort = EFFORT_NORMAL,
+    .is_slight = true,
     .available = plugin_check,
     .flags = flags,
 };
