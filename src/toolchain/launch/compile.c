@@ -224,6 +224,10 @@ static bool write_lto_twins(const struct compile *compile, const struct twins *t
     object_open(&object, machine_code->bytes, machine_code->size);
     bool across = compile->meaning.interposition == INTERPOSITION_ACROSS;
     struct strings pins = across ? pins_from_object(&object) : compile->pins;
+    /* A program's code takes its functions for final, which in a library they are not. */
+    if (!compile->meaning.for_library)
+        return twin_write(twins, TWIN_LIBRARY, &(struct buffer){0}) &&
+               twin_write(twins, TWIN_LTO, twin);
     if (!pins.count) {
         unlink(twin_path(twins, TWIN_LIBRARY));
         return twin_write(twins, TWIN_LTO, twin);
@@ -250,6 +254,14 @@ static bool split_object(const struct compile *compile, unsigned options, struct
                                                 : split_clang_object(compile->object, twin);
 }
 
+/* libtool and CMake compile a source with -fPIC and without. The machine code may come out alike
+ * though the twins do not, so a library's object gets some padding that tells the two apart. */
+static bool mark_for_library(const struct compile *compile)
+{
+    static const char padding[8];
+    return !compile->meaning.for_library || file_append(compile->object, padding, sizeof padding);
+}
+
 static bool finish_object(const struct compile *compile, unsigned options)
 {
     if (!compile->object || !path_is_file(compile->object))
@@ -261,7 +273,7 @@ static bool finish_object(const struct compile *compile, unsigned options)
     bool ok = (!compile->has_twin || split_object(compile, options, &twin)) &&
               (!lacks_unique || unique_mark_object(compile->object));
     if (ok && twin.size)
-        ok = begin_twins(compile, &object, &twins) &&
+        ok = mark_for_library(compile) && begin_twins(compile, &object, &twins) &&
              write_lto_twins(compile, &twins, &object, &twin);
     else if (ok)
         ok = note_machine_code(compile);
