@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# scores.sh [nginx|redis|suite]...: projects that are judged by what their benchmark prints, each from
+# scores.sh: the $PROJECTS, which are judged by what their benchmark prints, each from
 # its file in bench/scores/. temper's gain stands beside the median of $ROUNDS ratios taken by hand,
 # with a plain build made without temper. Servers listen on the loopback address only.
 set -euo pipefail
@@ -39,10 +39,10 @@ score_by_hand() {
     [[ ! $server ]] || { kill "$server" && wait "$server"; } || true
 }
 
-(($#)) || set -- nginx redis suite
+read -ra projects <<<"${PROJECTS:-nginx redis suite}"
 echo "| Project | Lines in temper.conf | Winner | temper's gain | By hand |"
 echo "|---|--:|---|---|--:|"
-for project; do
+for project in "${projects[@]}"; do
     lay_out "$project" "$work/$project"
     lay_out "$project" "$work/$project-plain"
     (cd "$work/$project-plain" && sh -c "$(setting build)" &>build.log)

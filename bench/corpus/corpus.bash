@@ -71,21 +71,3 @@ corpus_wrap() {
 corpus_text() {
     awk -v kind="$1" -v seed="$2" -v lines="$3" -f "$CORPUS/random.awk" -f "$CORPUS/text.awk"
 }
-
-# corpus_by_hand NAME DIR: PGO and ThinLTO as clang's manual has them, without temper. Leaves the
-# build in DIR/pgo-thin and its profile in DIR/train.profdata. Both stages build at one path, since
-# the profile names static functions by their file.
-corpus_by_hand() {
-    local folder tree
-    folder=$(realpath -m "$2")
-    tree=$folder/pgo-thin
-    rm -rf "$tree" "$folder/raw"
-    corpus_prepare "$1" "$tree" &&
-        corpus_build "$tree" clang-22 "-fprofile-generate=$folder/raw" &&
-        rm -rf "$folder/raw" &&
-        (cd "$tree" && sh -c "$TRAIN" >/dev/null) &&
-        llvm-profdata-22 merge -o "$folder/train.profdata" "$folder/raw" &&
-        rm -rf "$tree" "$folder/raw" &&
-        corpus_prepare "$1" "$tree" &&
-        corpus_build "$tree" clang-22 "-fprofile-use=$folder/train.profdata" -flto=thin -fuse-ld=lld
-}

@@ -123,7 +123,8 @@ static bool report_match(const struct in_place *run, const struct journal *journ
     }
     note("%.1f%% of the profile's counts match the code", percent);
     if (percent < STALE_PERCENT)
-        warn("the profile is stale, or this build left some of the project out; train again");
+        warn("the profile is stale, or this build has other flags or left some of the project out; "
+             "train again with this build");
     return true;
 }
 

@@ -101,7 +101,8 @@ static bool open_engine(struct session *session)
         if (options_permit_step(options, *step) ||
             (options->effort == EFFORT_MAX && !options->fixed.count))
             *expected++ = *step;
-    return (session->engine = engine_open(engine)) != NULL;
+    session->engine = engine_open(engine);
+    return session->engine != NULL;
 }
 
 static bool any_was_built(const struct lab *lab)

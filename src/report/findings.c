@@ -43,6 +43,12 @@ const char *known_size(uint64_t bytes)
     return bytes ? format_size(bytes) : NULL;
 }
 
+bool has_benchmark_table(const struct report *report)
+{
+    return (report->benchmarks.count > 1 || report->scored) &&
+           report->benchmarks.at[0].gain.value > 0;
+}
+
 const char *function_label(const struct report_function *function)
 {
     struct buffer text = {0};

@@ -30,6 +30,9 @@ const char *format_change(double old, double new);
 /* A number of seconds or bytes; NULL if it is 0, which stands for "not known". */
 const char *known_duration(double seconds);
 const char *known_size(uint64_t bytes);
+/* Whether the benchmarks have more to show than the headline does. */
+bool has_benchmark_table(const struct report *report);
+
 const char *function_label(const struct report_function *function);
 const char *benchmark_label(const struct report_benchmark *benchmark);
 /* A time or a score; NULL if it is not known. */

@@ -22,8 +22,7 @@ static void add_benchmark(struct buffer *page, const struct report_benchmark *ro
 
 static void add_benchmarks(struct buffer *page, const struct report *report)
 {
-    if ((report->benchmarks.count < 2 && !report->scored) ||
-        report->benchmarks.at[0].gain.value <= 0)
+    if (!has_benchmark_table(report))
         return;
     struct axis axis = {0};
     axis_include(&axis, 1);

@@ -1,4 +1,4 @@
-/* report.json, whose layout docs/report.md describes, and the writing of both files. */
+/* report.json, whose format docs/report.md describes, and the writing of both files. */
 #include "report/report.h"
 
 #include "base/file.h"

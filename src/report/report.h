@@ -19,7 +19,7 @@ enum candidate_status {
     CANDIDATE_SLOWER,       /* behind the winner, on the goal's measure */
     CANDIDATE_NOT_ALLOWED,  /* timed to show what an --allow would give */
     CANDIDATE_DIFFERENT,    /* not the same program as the baseline */
-    CANDIDATE_FAILED_BUILD, /* at any stage before the timing, training included */
+    CANDIDATE_FAILED_BUILD, /* at any point before the timing, training included */
     CANDIDATE_FAILED_RUN,   /* the benchmark failed */
     CANDIDATE_FAILED_CHECK,
 };

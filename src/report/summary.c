@@ -145,8 +145,7 @@ static void print_explanation(const struct report *report, FILE *stream)
 static void print_benchmarks(const struct report *report, FILE *stream)
 {
     table rows = {0};
-    if ((report->benchmarks.count < 2 && !report->scored) ||
-        report->benchmarks.at[0].gain.value <= 0)
+    if (!has_benchmark_table(report))
         return;
     vec_push(&rows, (struct table_row){STYLE_FAINT,
                                        {"benchmark", "weight", "baseline",

@@ -44,7 +44,7 @@ low_if() {
     run -0 optimize --bench 'if ./app | grep -q clang; then kill -SEGV $$; fi;'"$(low_if '! grep -q shapes_mix app')" --lower '(.+)'
     contains "$(winner)" "gcc-12 pgo,full"
     contains "$(report '.candidates[1].reason')" "killed by SIGSEGV"
-    equals "$(report '.builds | . >= 7 and . <= 20')" true
+    equals "$(report .builds)" 6
     [[ $(report '.gain.low > 2') == true ]]
 }
 
@@ -60,7 +60,7 @@ low_if() {
     enter_project make
     run -0 optimize --goal size --effort quick --allow no-pie --bench "$(low_if './app | grep -q clang')" --lower '(.+)'
     equals "$(winner)" "clang-22 no-pie,os,pgo,full,size=100"
-    [[ $(report '.candidates[1].text_bytes < .candidates[0].text_bytes') == true ]]
+    [[ $(report '(.candidates[1].text_bytes | numbers) < .candidates[0].text_bytes') == true ]]
 }
 
 # bats test_tags=slow

@@ -18,7 +18,7 @@ END
     printf '#ifdef __clang__\n#include "number.h"\n#else\n#define NUMBER 0\n#endif\n' >for_clang.c
     echo 'int for_clang(void) { return NUMBER; }' >>for_clang.c
     printf '#include <late.h>\nint shadowed(void) { return LATE; }\n' >shadowed.c
-    echo '__asm__(".section .rodata\n.globl included\nincluded: .incbin \"number\"\n.text");' >included.c
+    printf %s '__asm__(".section .rodata\n.globl included\nincluded: .incbin \"number\"\n.text");' >included.c
     mkdir first second && echo '#define LATE 0' >second/late.h
     # The builds are numbered: the baseline, the two for training, and the last.
     cat >build <<END
@@ -29,11 +29,11 @@ echo "#define NUMBER \$(cat number)" >number.h
 cc -O2 -MMD -c main.c && cc -O2 -Ifirst -Isecond -c plain.c for_clang.c shadowed.c included.c && cc -o app *.o
 find ../work/scratch -name '*.o' -printf '%T@ %p\n' | sort >'$BATS_TEST_TMPDIR/shelved-'\$(cat number)
 END
-    run -0 temper optimize --build 'sh build' --train ./app --bench true --steps pgo,thin,bolt \
+    run -0 temper optimize --build 'sh build' --train ./app --bench true --steps pgo,full,bolt \
         --allow different-output
     equals "$(report .builds) $(temper-out/tree/app)" "4 4 4 4 4"
     equals "$(cat temper-out/tree/main.d)" "main.o: main.c"
-    contains "$(cat temper-out/logs/build-clang-22-pgo-thin-bolt.log)" "a word of warning"
+    contains "$(cat temper-out/logs/build-clang-22-pgo-full-bolt.log)" "a word of warning"
     # Of the four on the shelf, only for_clang.c's entry was made again under its old name.
     equals "$(wc -l <../shelved-3) $(comm -12 ../shelved-[34] | wc -l) $(wc -l <../shelved-4)" "4 3 6"
     # LTO can make it local only if main.o came with its twin.

@@ -7,7 +7,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* The typed command needs less room, so it might pass, and a full disk would choose the code. */
@@ -28,15 +27,11 @@ struct attempt attempt(const struct strings *command)
 {
     struct attempt result = {0};
     struct process process = {.argv = command_within_limits(command).at,
-                              .stderr_fd = memfd_create("stderr", MFD_CLOEXEC)};
-    if (!process_start(&process)) {
-        attempt_fail(&result);
-    } else {
+                              .errors = &result.messages};
+    if (process_start(&process))
         process_wait(&process, -1);
-        lseek(process.stderr_fd, 0, SEEK_SET);
-        buffer_read(&result.messages, process.stderr_fd);
-    }
-    close(process.stderr_fd);
+    else
+        attempt_fail(&result);
     result.status = process.status;
     result.final =
         result.status && (process.signal || ran_out_of_room(buffer_text(&result.messages)));
