@@ -21,6 +21,7 @@ sources += files(
   'result.c',
   'slot.c',
   'stages.c',
+  'steady.c',
   'trace.c',
   'training.c',
   'walk.c',

@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "engine/gather.h"
+#include "engine/steady.h"
 #include "engine/weights.h"
 #include "recipe/materials.h"
 
@@ -115,6 +116,7 @@ static bool run_commands(struct training_phase *training, struct failure *failur
         ok = materials_import_profile(&import, options->profile);
     }
     ok = ok && (!training->parts.count || weights_add_up(&training->parts, context));
+    ok = ok && steady_counts(training->engine, context);
     /* The step may look at the programs that ran. */
     ok = ok && engine_enter(training->engine, training->build) &&
          context->training->trained(context);

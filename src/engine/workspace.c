@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "engine/isolation.h"
 #include "engine/result.h"
+#include "repo/layout.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -101,6 +102,7 @@ bool workspace_prepare(struct workspace *workspace, const struct engine_options 
     if (!claim(workspace, options))
         return false;
     workspace->had_steps = recipe_has_steps(path_join(workspace->paths.out, "recipe"));
+    workspace->had_repo = workspace->repo && repo_exists(workspace->repo);
     workspace->project = (struct project){
         .root = workspace->paths.project,
         .out = workspace->paths.out,

@@ -21,6 +21,7 @@ struct workspace {
     struct slot *entered;
     struct strings residents; /* without isolation: the names in OUT that no build has made */
     bool had_steps;           /* OUT/recipe had some at the start */
+    bool had_repo;            /* an earlier run has left its repository */
     int lock, home_view;
 };
 

@@ -4,8 +4,8 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/settings.h"
+#include "profile/commands/similar.h"
 #include "profile/read.h"
-#include "profile/write.h"
 
 #include <string.h>
 
@@ -138,7 +138,7 @@ static bool transfer(const struct step_context *context, const char *from, const
     if (ok) {
         move = move.from ? move : infer_move(&profile, context->root);
         profile_rename(&profile, move_name, &move);
-        ok = profile_write(&profile, to, &options);
+        ok = profile_rewrite(&profile, from, to, options);
     }
     profile_free(&profile);
     return ok;

@@ -1,8 +1,8 @@
 /* What several steps need: checks of the machine, and clang's counters. */
 #include "base/packages.h"
 #include "base/path.h"
+#include "profile/commands/similar.h"
 #include "profile/read.h"
-#include "profile/write.h"
 #include "recipe/step.h"
 #include "toolchain/runtime.h"
 
@@ -65,7 +65,8 @@ const char *counts_for_clang(const struct step_context *context, struct stage *s
     struct profile profile = {0};
     struct write_options options = {
         .version = indexed_version_for_llvm((unsigned)context->compiler->major), .sparse = true};
-    bool ok = profile_read(&profile, context->profile) && profile_write(&profile, path, &options);
+    bool ok = profile_read(&profile, context->profile) &&
+              profile_rewrite(&profile, context->profile, path, options);
     profile_free(&profile);
     return ok ? path : NULL;
 }

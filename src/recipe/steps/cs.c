@@ -1,7 +1,7 @@
 /* Context-sensitive PGO: a second round of counters, placed after inlining, so that each inlined
  * copy of a function is laid out by its own counts. */
+#include "profile/commands/similar.h"
 #include "profile/merge.h"
-#include "profile/write.h"
 #include "recipe/step.h"
 
 static bool available(const struct compiler *compiler)
@@ -26,7 +26,7 @@ static bool trained(const struct step_context *context)
         struct merge_verdict verdict = merger_add(merger, *path, 1);
         ok = verdict.outcome == MERGE_ADDED || merge_verdict_fail(&verdict);
     }
-    ok = ok && profile_write(merger_profile(merger), context->profile, &options);
+    ok = ok && profile_rewrite(merger_profile(merger), context->profile, context->profile, options);
     merger_free(merger);
     return ok;
 }
