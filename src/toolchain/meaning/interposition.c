@@ -1,5 +1,6 @@
 #include "toolchain/meaning/interposition.h"
 
+#include "base/path.h"
 #include "base/process.h"
 #include "toolchain/cmdline.h"
 
@@ -55,7 +56,10 @@ const char *pin_option(const char *pin)
 bool pins_change(const struct compiler *clang, const char *bitcode, const struct strings *pins,
                  bool set, struct buffer *changed)
 {
-    const char *opt = compiler_tool(clang, "opt");
+    /* In an isolated build the launcher covers clang's link, so what lies beside it may be older.
+     */
+    const char *opt = path_find_program(text_format("opt-%d", clang->major));
+    opt = opt ? opt : compiler_tool(clang, "opt");
     if (!opt || clang->major < FIRST_CLANG_TO_PIN_FUNCTIONS)
         return fail("%s cannot change bitcode", clang->name);
     struct strings command = {0};
