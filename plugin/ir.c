@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "profile/names.h"
 
+#include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Comdat.h>
 #include <sha2.h>
@@ -64,6 +66,15 @@ LLVMValueRef ir_reference(LLVMModuleRef module, const char *name, LLVMValueRef l
         ir_hide(global, LLVMExternalWeakLinkage);
     }
     return global;
+}
+
+bool ir_verify(LLVMModuleRef module)
+{
+    char *message;
+    bool ok = !LLVMVerifyModule(module, LLVMReturnStatusAction, &message) ||
+              fail("the plugin left invalid code: %s", message);
+    LLVMDisposeMessage(message);
+    return ok;
 }
 
 bool ir_write(const char *path, LLVMMemoryBufferRef bitcode)
@@ -238,6 +249,14 @@ LLVMValueRef ir_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTy
         module, LLVMLookupIntrinsicID(name, strlen(name)), types, type_count);
     return LLVMBuildCall2(builder, LLVMGlobalGetValueType(intrinsic), intrinsic, operands, count,
                           "");
+}
+
+uint64_t ir_profile_hash(LLVMValueRef function)
+{
+    char *name = shim_profile_name(function);
+    uint64_t hash = name_hash(name, strlen(name));
+    free(name);
+    return hash;
 }
 
 static unsigned profile_kind(LLVMValueRef value)

@@ -21,6 +21,8 @@ LLVMValueRef ir_add_alias(LLVMValueRef global, const char *name, LLVMLinkage lin
  * function that is called as `like` is. */
 LLVMValueRef ir_reference(LLVMModuleRef module, const char *name, LLVMValueRef like);
 
+/* Fails if a pass has broken the rules of LLVM's code. */
+bool ir_verify(LLVMModuleRef module);
 bool ir_write(const char *path, LLVMMemoryBufferRef bitcode);
 /* 32 hexadecimal digits that nobody can make other bitcode have. */
 const char *ir_digest(LLVMMemoryBufferRef bitcode);
@@ -56,6 +58,9 @@ bool ir_can_copy(LLVMValueRef function);
 /* Calls an intrinsic; `types` choose among its overloads. */
 LLVMValueRef ir_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *types,
                                 size_t type_count, LLVMValueRef *operands, unsigned count);
+
+/* The hash of its name in profiles. */
+uint64_t ir_profile_hash(LLVMValueRef function);
 
 enum values_kind {
     VALUES_TARGETS, /* of an indirect call: the hashes of their names in profiles */

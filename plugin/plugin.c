@@ -5,7 +5,6 @@
 #include "recipe/steps/callsite/plugin/passes.h"
 #include "recipe/steps/lipo/plugin/passes.h"
 
-#include <llvm-c/Analysis.h>
 #include <unistd.h>
 
 static bool mark_cold(LLVMModuleRef module, const char *value)
@@ -88,15 +87,6 @@ static const struct {
     {MOMENT_INLINED, "lipo", finish_sharing},
 };
 
-static bool verify(LLVMModuleRef module)
-{
-    char *message;
-    bool ok = !LLVMVerifyModule(module, LLVMReturnStatusAction, &message) ||
-              fail("the plugin left invalid code: %s", message);
-    LLVMDisposeMessage(message);
-    return ok;
-}
-
 bool plugin_run(enum moment moment, LLVMModuleRef module)
 {
     bool ran = false;
@@ -105,7 +95,7 @@ bool plugin_run(enum moment moment, LLVMModuleRef module)
         if (!value)
             continue;
         ran = true;
-        if (!passes[i].run(module, value) || (shim_option("verify") && !verify(module)))
+        if (!passes[i].run(module, value) || (shim_option("verify") && !ir_verify(module)))
             shim_error(module, failure_text());
     }
     return ran;

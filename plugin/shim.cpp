@@ -3,17 +3,21 @@
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ModuleSummaryAnalysis.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/ProfileData/InstrProf.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
 
@@ -254,6 +258,11 @@ LLVMBasicBlockRef shim_split_block(LLVMValueRef handle)
     return wrap(instruction->getParent()->splitBasicBlock(instruction));
 }
 
+void shim_drop_unreachable(LLVMValueRef function)
+{
+    EliminateUnreachableBlocks(*unwrap<Function>(function));
+}
+
 void shim_set_callee(LLVMValueRef call, LLVMValueRef callee)
 {
     unwrap<CallBase>(call)->setCalledOperand(unwrap(callee));
@@ -265,4 +274,25 @@ void shim_match_callee(LLVMValueRef handle)
     const Function &callee = *call.getCalledFunction();
     call.setCallingConv(callee.getCallingConv());
     call.setAttributes(callee.getAttributes().removeFnAttributes(call.getContext()));
+}
+
+LLVMValueRef shim_add_first_constructor(LLVMModuleRef handle, const char *name)
+{
+    Module &module = *unwrap(handle);
+    FunctionType *type = FunctionType::get(Type::getVoidTy(module.getContext()), false);
+    Function *function =
+        Function::createWithDefaultAttr(type, GlobalValue::InternalLinkage, 0, name, &module);
+    appendToGlobalCtors(module, function, 0);
+    return wrap(function);
+}
+
+LLVMMemoryBufferRef shim_bitcode_for_lto(LLVMModuleRef handle)
+{
+    const Module &module = *unwrap(handle);
+    ProfileSummaryInfo profile(module);
+    ModuleSummaryIndex summary = buildModuleSummaryIndex(module, nullptr, &profile);
+    std::string bytes;
+    raw_string_ostream stream(bytes);
+    WriteBitcodeToFile(module, stream, false, &summary, true);
+    return wrap(MemoryBuffer::getMemBufferCopy(bytes).release());
 }

@@ -74,8 +74,15 @@ LLVMValueRef shim_guard_call(LLVMValueRef call, LLVMValueRef address, uint32_t e
                              uint32_t unequal);
 /* Moves the instruction and all after it into a new block, to which the old one then branches. */
 LLVMBasicBlockRef shim_split_block(LLVMValueRef instruction);
+/* Deletes the blocks to which no branch leads. */
+void shim_drop_unreachable(LLVMValueRef function);
 void shim_set_callee(LLVMValueRef call, LLVMValueRef callee);
 /* Gives the call its callee's calling convention and the attributes of its parameters. */
 void shim_match_callee(LLVMValueRef call);
+
+/* A new function, without a body, that runs before the module's other constructors. */
+LLVMValueRef shim_add_first_constructor(LLVMModuleRef module, const char *name);
+/* The module's bitcode, with the summary and the hash that ThinLTO goes by. */
+LLVMMemoryBufferRef shim_bitcode_for_lto(LLVMModuleRef module);
 
 LLVM_C_EXTERN_C_END

@@ -2,20 +2,11 @@
 
 #include "base/folder.h"
 #include "plugin/passes.h"
-#include "profile/names.h"
 #include "recipe/steps/lipo/plugin/passes.h"
 
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
-
-static uint64_t hash_of(LLVMValueRef function)
-{
-    char *name = shim_profile_name(function);
-    uint64_t hash = name_hash(name, strlen(name));
-    free(name);
-    return hash;
-}
 
 static void add_indirect_calls(struct node *node, LLVMValueRef call)
 {
@@ -38,7 +29,7 @@ static void add_calls(struct node *node, LLVMValueRef function, const uint64_t *
             unsigned ordinal = table_put(&ordinals, (uintptr_t)callee)->number++;
             if (*count)
                 vec_push(&node->calls, (struct call){.caller = node,
-                                                     .callee_hash = hash_of(callee),
+                                                     .callee_hash = ir_profile_hash(callee),
                                                      .count = *count,
                                                      .ordinal = ordinal});
         } else if (ir_is_call(at)) {
@@ -57,7 +48,7 @@ static bool fits_a_line(const char *name)
 
 static void add_function(struct graph *graph, LLVMValueRef function, const char *file)
 {
-    union table_value *slot = table_put(&graph->by_hash, hash_of(function));
+    union table_value *slot = table_put(&graph->by_hash, ir_profile_hash(function));
     if (slot->pointer)
         return;
     struct node *node = forever_alloc(sizeof *node);

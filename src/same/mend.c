@@ -277,7 +277,8 @@ static enum hook_result restore(struct hook_call *call)
     return linked_again ? HOOK_LINK_AGAIN : HOOK_DONE;
 }
 
-static const struct hook interface_hook = {"interface", keep_exports, restore};
+static const struct hook interface_hook = {"interface", .before = keep_exports,
+                                           .after_link = restore};
 REGISTER_HOOK(interface_hook);
 
 bool mend_stage(const char *materials, struct stage *stage)

@@ -36,3 +36,14 @@ enum hook_result hooks_after_link(struct hook_call *call)
     }
     return result;
 }
+
+bool hooks_before_lto(struct hook_call *call)
+{
+    for (size_t i = 0; i + 1 < call->stage->hooks.count; i += 2) {
+        const struct hook *hook = hook_find(call->stage->hooks.at[i]);
+        call->value = call->stage->hooks.at[i + 1];
+        if (hook && hook->before_lto && !hook->before_lto(call))
+            return false;
+    }
+    return true;
+}

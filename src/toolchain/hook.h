@@ -14,6 +14,11 @@ struct hook_call {
     bool cxx;                /* a C++ driver was typed */
     const char *linked;      /* after a link: the program or shared library that it made */
     struct buffer *messages; /* after a link: what goes to the build's stderr */
+
+    /* Before an LTO link: its objects, whose replacements are their twins, and the command that
+     * links them as they are. */
+    struct link_inputs *inputs;
+    const struct strings *without_lto;
 };
 
 enum hook_result {
@@ -22,11 +27,14 @@ enum hook_result {
     HOOK_FAILED,     /* the command fails, with the recorded failure */
 };
 
-/* Both functions are optional. */
+/* All functions are optional. */
 struct hook {
     const char *name;
     void (*before)(struct hook_call *call);
     enum hook_result (*after_link)(struct hook_call *call);
+    /* May give the objects other replacements. If it fails, or the link then does, the link is made
+     * with the twins, and a fallback is counted. */
+    bool (*before_lto)(struct hook_call *call);
 };
 
 /* Makes a hook known to the launcher. Its file is listed under `hook_sources` in meson.build. */
@@ -39,3 +47,4 @@ void stage_add_hook(struct stage *stage, const struct hook *hook, const char *va
 /* For the launcher. `call->value` is set for each hook. */
 void hooks_before(struct hook_call *call);
 enum hook_result hooks_after_link(struct hook_call *call);
+bool hooks_before_lto(struct hook_call *call);

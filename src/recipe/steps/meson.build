@@ -15,6 +15,7 @@ sources += files(
 )
 subdir('bolt')
 subdir('callsite')
+subdir('direct')
 subdir('heap')
 subdir('libc')
 subdir('lipo')

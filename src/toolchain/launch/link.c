@@ -186,23 +186,71 @@ static void tell_lld(const struct link *link)
                        LIST("-Wl,--push-state,--no-as-needed", libraries.at[i], "-Wl,--pop-state"));
 }
 
+static struct attempt recorded_failure(void)
+{
+    struct attempt failed = {0};
+    attempt_fail(&failed);
+    return failed;
+}
+
+static struct attempt link_replacements(const struct link *link, const struct link_inputs *inputs)
+{
+    const struct launch *launch = link->launch;
+    struct cmdline cmdline;
+    if (!link_inputs_replace(inputs, &launch->cmdline, launch->folder, &cmdline))
+        return recorded_failure();
+    /* With LTO, the link gives warnings that the typed compiler never would. */
+    return link_staged(link, &cmdline, REWRITE_LENIENT);
+}
+
+/* Lets the hooks change a copy of the inputs. */
+static bool offer_twins_to_hooks(const struct link *link, struct link_inputs *offered)
+{
+    struct launch *launch = link->launch;
+    size_t size = link->inputs.objects.count * sizeof *offered->objects.at;
+    *offered = link->inputs;
+    if (size)
+        offered->objects.at = memcpy(forever_alloc(size), link->inputs.objects.at, size);
+    struct strings without_lto =
+        staged_command(launch, &launch->cmdline, REWRITE_LENIENT | REWRITE_NO_LTO);
+    struct hook_call call = launch_hook_call(launch);
+    call.inputs = offered;
+    call.without_lto = &without_lto;
+    return hooks_before_lto(&call);
+}
+
+static bool has_same_replacements(const struct link_inputs *a, const struct link_inputs *b)
+{
+    for (size_t i = 0; i < a->objects.count; i++)
+        if (a->objects.at[i].replacement != b->objects.at[i].replacement)
+            return false;
+    return true;
+}
+
+static struct attempt link_with_lto(struct link *link)
+{
+    choose_lto_twins(link);
+    if (!guard_initialisers(link))
+        return recorded_failure();
+    struct link_inputs offered;
+    bool hooks_worked = offer_twins_to_hooks(link, &offered);
+    struct attempt result = hooks_worked ? link_replacements(link, &offered) : recorded_failure();
+    if (result.status == 0 || result.final ||
+        (hooks_worked && has_same_replacements(&offered, &link->inputs)))
+        return result;
+    const char *reason =
+        hooks_worked ? failure_reason(link->launch, "link", &result) : failure_text();
+    add_note(link, text_format("its calls were not made direct, because %s", reason));
+    return link_replacements(link, &link->inputs);
+}
+
 static struct attempt link_with_own_linker(struct link *link)
 {
     struct launch *launch = link->launch;
-    struct cmdline cmdline = launch->cmdline;
     if (launch->stage.lld)
         tell_lld(link);
-    if (launch->stage.lto) {
-        choose_lto_twins(link);
-        if (!guard_initialisers(link) ||
-            !link_inputs_replace(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
-            struct attempt failed = {0};
-            attempt_fail(&failed);
-            return failed;
-        }
-    }
-    /* With LTO, the link gives warnings that the typed compiler never would. */
-    struct attempt result = link_staged(link, &cmdline, launch->stage.lto ? REWRITE_LENIENT : 0);
+    struct attempt result =
+        launch->stage.lto ? link_with_lto(link) : link_staged(link, &launch->cmdline, 0);
     for (size_t i = 0; result.status == 0 && i < link->notes.count; i++)
         journal_fallback(launch->folder, 0, link->notes.at[i]);
     return result;
@@ -212,11 +260,8 @@ static struct attempt link_with_typed_objects(struct link *link)
 {
     const struct launch *launch = link->launch;
     struct cmdline cmdline = launch->cmdline;
-    struct attempt result = {0};
-    if (!link_inputs_as_typed(&link->inputs, &launch->cmdline, launch->folder, &cmdline)) {
-        attempt_fail(&result);
-        return result;
-    }
+    if (!link_inputs_as_typed(&link->inputs, &launch->cmdline, launch->folder, &cmdline))
+        return recorded_failure();
     struct strings command = typed_command(launch, &cmdline);
     return attempt(&command);
 }
@@ -338,14 +383,11 @@ struct attempt launch_link(struct launch *launch)
         return counted(&link, link_with_typed_objects(&link), "it does without the C library");
     link.resolvers = resolvers_follow(&link.inputs);
     link.own_builtins = link_own_builtins(&link.inputs, launch->stage.root);
-    struct attempt failed = {.status = 1};
     /* Bitcode hides which objects these bear on. The command is repeated with machine code. */
     if (launch->bitcode_only && (link.resolvers.any || link.own_builtins.count))
-        return failed;
-    if (launch->stage.runtime.count && !spare_resolvers_counters(&link)) {
-        attempt_fail(&failed);
-        return failed;
-    }
+        return (struct attempt){.status = 1};
+    if (launch->stage.runtime.count && !spare_resolvers_counters(&link))
+        return recorded_failure();
     struct translation translation = launch_translation(launch);
     const char *obstacle = meaning_obstacle(&translation, &launch->stage);
     if (!obstacle && launch->stage.compiler.kind == COMPILER_CLANG && link_needs_gcc(&link.inputs))
