@@ -194,3 +194,16 @@ stand_in() {
     done
     equals "${missing[*]}" ""
 }
+
+@test "every link to a heading finds it" {
+    local missing=() count=0
+    for page in "${PAGES[@]}"; do
+        while IFS='#' read -r file anchor; do
+            ((++count))
+            sed -n 's/^#\+ //p' "$ROOT/$(dirname "$page")/${file:-${page##*/}}" |
+                tr -dc '[:alnum:] \n-' | tr 'A-Z ' 'a-z-' | grep -qxF "$anchor" || missing+=("$page: $file#$anchor;")
+        done < <(grep -oP '\]\(\K[^:#)]*#[^)]+' "$ROOT/$page")
+    done
+    equals "${missing[*]}" ""
+    ((count > 20))
+}
