@@ -2,9 +2,9 @@
  * sets, even a byte below 128 does not stand for itself. */
 #include "wrap.h"
 
-#include <ctype.h>
 #include <locale.h>
 #include <wchar.h>
+#include <wctype.h>
 
 enum charset { CHARSET_OTHER, CHARSET_ASCII, CHARSET_UTF8 };
 
@@ -12,6 +12,14 @@ enum charset { CHARSET_OTHER, CHARSET_ASCII, CHARSET_UTF8 };
  * setlocale(), which glibc never frees, so no other table can come to have its address. */
 HIDDEN const unsigned short *__temper_known_classes;
 static enum charset known_charset;
+
+/* What towlower() and towupper() have made of ASCII in that locale, or 0 if they were not asked. */
+static wint_t known_lower[0x80], known_upper[0x80];
+
+static inline const unsigned short *current_classes(void)
+{
+    return *__TEMPER_TABLE(unsigned short, __classes);
+}
 
 __attribute__((noinline)) static enum charset ask_charset(void)
 {
@@ -23,17 +31,23 @@ __attribute__((noinline)) static enum charset ask_charset(void)
     else if (!memcmp(name, "ANSI", 4) && name[4] == '_' && name[8] == '4')
         charset = CHARSET_ASCII;
     if (charset != CHARSET_OTHER && __temper_one_thread && uselocale(NULL) == LC_GLOBAL_LOCALE) {
-        __temper_known_classes = *__ctype_b_loc();
+        __temper_known_classes = current_classes();
         known_charset = charset;
+        memset(known_lower, 0, sizeof known_lower);
+        memset(known_upper, 0, sizeof known_upper);
     }
     return charset;
 }
 
 /* A thread's table does not follow a setlocale() in another thread. */
+static inline bool in_known_locale(void)
+{
+    return __temper_one_thread && current_classes() == __temper_known_classes;
+}
+
 static inline enum charset current_charset(void)
 {
-    return __temper_one_thread && *__ctype_b_loc() == __temper_known_classes ? known_charset
-                                                                             : ask_charset();
+    return in_known_locale() ? known_charset : ask_charset();
 }
 
 static inline bool continues(unsigned char byte)
@@ -127,3 +141,23 @@ WRAPPER(int, wctomb, char *text, wchar_t wide)
     int length = MAY(wctomb) ? encode(text, wide) : 0;
     return length ? HIT(wctomb, length) : __real_wctomb(text, wide);
 }
+
+__attribute__((noinline)) static wint_t remember(wint_t *known, wint_t converted)
+{
+    if (__temper_one_thread && current_charset() != CHARSET_OTHER && in_known_locale())
+        *known = converted;
+    return converted;
+}
+
+#define CASE_WRAPPER(name, known)                                                                  \
+    WRAPPER(wint_t, name, wint_t wide)                                                             \
+    {                                                                                              \
+        if (!MAY(name) || wide >= 0x80)                                                            \
+            return __real_##name(wide);                                                            \
+        if (in_known_locale() && (known)[wide])                                                    \
+            return HIT(name, (known)[wide]);                                                       \
+        return remember(&(known)[wide], __real_##name(wide));                                      \
+    }
+
+CASE_WRAPPER(towlower, known_lower)
+CASE_WRAPPER(towupper, known_upper)

@@ -2,6 +2,8 @@
  * no effect. That includes each call on which a check of _FORTIFY_SOURCE would fail. */
 #include "format.h"
 
+#include <stddef.h>
+
 /* glibc's second names for these, which no project defines or wraps. */
 int _IO_vfprintf(FILE *stream, const char *format, va_list arguments);
 int _IO_vsprintf(char *to, const char *format, va_list arguments);
@@ -52,8 +54,24 @@ static int to_checked_string(char *to, size_t size, size_t room, const char *for
     va_end(trial);                                                                                 \
     return length >= 0 ? HIT(name, length) : (slow)
 
-/* The same for one with "..." after its `format`. A copy of a list that has just been started
- * would wait for the stores, which took a fifth of the time. */
+/* Starts the wrapper of one with "...". C cannot pass those on, so a few instructions come first,
+ * which jump to the function itself unless its row is usable. */
+#define VARIADIC_WRAPPER(name, ...)                                                                \
+    __attribute__((used)) static int fast_##name(__VA_ARGS__);                                     \
+    HIDDEN __attribute__((weak, naked, section(".temper_libc"))) void __wrap_##name(void);         \
+    void __wrap_##name(void)                                                                       \
+    {                                                                                              \
+        __asm__(".weak __real_" #name "\n\t"                                                       \
+                "cmpb $0, __temper_libc_found+%c0(%%rip)\n\t"                                      \
+                "jne fast_" #name "\n\t"                                                           \
+                "jmp __real_" #name "@PLT"                                                         \
+                :                                                                                  \
+                : "i"(offsetof(struct __temper_findings, __usable[__temper_row_##name])));         \
+    }                                                                                              \
+    static int fast_##name(__VA_ARGS__)
+
+/* Its body, for "..." after its `format`. A copy of a list that has just been started would wait
+ * for the stores, which took a fifth of the time. */
 #define RETURN_VARIADIC(name, fast, slow)                                                          \
     va_list trial, arguments;                                                                      \
     va_start(trial, format);                                                                       \
@@ -66,13 +84,13 @@ static int to_checked_string(char *to, size_t size, size_t room, const char *for
     va_end(arguments);                                                                             \
     return length
 
-WRAPPER(int, printf, const char *format, ...)
+VARIADIC_WRAPPER(printf, const char *format, ...)
 {
     RETURN_VARIADIC(printf, to_stream(stdout, format, &trial),
                     _IO_vfprintf(stdout, format, arguments));
 }
 
-WRAPPER(int, fprintf, FILE *stream, const char *format, ...)
+VARIADIC_WRAPPER(fprintf, FILE *stream, const char *format, ...)
 {
     RETURN_VARIADIC(fprintf, to_stream(stream, format, &trial),
                     _IO_vfprintf(stream, format, arguments));
@@ -81,10 +99,10 @@ WRAPPER(int, fprintf, FILE *stream, const char *format, ...)
 WRAPPER(int, vfprintf, FILE *stream, const char *format, va_list arguments)
 {
     RETURN_EITHER(vfprintf, to_stream(stream, format, &trial),
-                  _IO_vfprintf(stream, format, arguments));
+                  __real_vfprintf(stream, format, arguments));
 }
 
-WRAPPER(int, sprintf, char *to, const char *format, ...)
+VARIADIC_WRAPPER(sprintf, char *to, const char *format, ...)
 {
     RETURN_VARIADIC(sprintf, to_string(to, SIZE_MAX, format, &trial),
                     _IO_vsprintf(to, format, arguments));
@@ -93,10 +111,10 @@ WRAPPER(int, sprintf, char *to, const char *format, ...)
 WRAPPER(int, vsprintf, char *to, const char *format, va_list arguments)
 {
     RETURN_EITHER(vsprintf, to_string(to, SIZE_MAX, format, &trial),
-                  _IO_vsprintf(to, format, arguments));
+                  __real_vsprintf(to, format, arguments));
 }
 
-WRAPPER(int, snprintf, char *to, size_t size, const char *format, ...)
+VARIADIC_WRAPPER(snprintf, char *to, size_t size, const char *format, ...)
 {
     RETURN_VARIADIC(snprintf, to_string(to, size, format, &trial),
                     __vsnprintf(to, size, format, arguments));
@@ -105,16 +123,16 @@ WRAPPER(int, snprintf, char *to, size_t size, const char *format, ...)
 WRAPPER(int, vsnprintf, char *to, size_t size, const char *format, va_list arguments)
 {
     RETURN_EITHER(vsnprintf, to_string(to, size, format, &trial),
-                  __vsnprintf(to, size, format, arguments));
+                  __real_vsnprintf(to, size, format, arguments));
 }
 
-WRAPPER(int, __printf_chk, int level, const char *format, ...)
+VARIADIC_WRAPPER(__printf_chk, int level, const char *format, ...)
 {
     RETURN_VARIADIC(__printf_chk, to_stream(stdout, format, &trial),
                     __vfprintf_chk(stdout, level, format, arguments));
 }
 
-WRAPPER(int, __fprintf_chk, FILE *stream, int level, const char *format, ...)
+VARIADIC_WRAPPER(__fprintf_chk, FILE *stream, int level, const char *format, ...)
 {
     RETURN_VARIADIC(__fprintf_chk, to_stream(stream, format, &trial),
                     __vfprintf_chk(stream, level, format, arguments));
@@ -126,7 +144,7 @@ WRAPPER(int, __vfprintf_chk, FILE *stream, int level, const char *format, va_lis
                   __real___vfprintf_chk(stream, level, format, arguments));
 }
 
-WRAPPER(int, __sprintf_chk, char *to, int level, size_t room, const char *format, ...)
+VARIADIC_WRAPPER(__sprintf_chk, char *to, int level, size_t room, const char *format, ...)
 {
     RETURN_VARIADIC(__sprintf_chk, to_string(to, room, format, &trial),
                     __vsprintf_chk(to, level, room, format, arguments));
@@ -139,7 +157,8 @@ WRAPPER(int, __vsprintf_chk, char *to, int level, size_t room, const char *forma
                   __real___vsprintf_chk(to, level, room, format, arguments));
 }
 
-WRAPPER(int, __snprintf_chk, char *to, size_t size, int level, size_t room, const char *format, ...)
+VARIADIC_WRAPPER(__snprintf_chk, char *to, size_t size, int level, size_t room, const char *format,
+                 ...)
 {
     RETURN_VARIADIC(__snprintf_chk, to_checked_string(to, size, room, format, &trial),
                     __vsnprintf_chk(to, size, level, room, format, arguments));

@@ -6,6 +6,7 @@
 
 #define _GNU_SOURCE 1
 #undef _FORTIFY_SOURCE
+#define __TEMPER_WRAPPERS 1
 
 #include <langinfo.h>
 #include <stdbool.h>

@@ -40,6 +40,7 @@ built_with_all() {
     localedef -i de_DE -f ISO-8859-1 ../comma
     localedef -i C -f CP1258 ../combining || (($? == 1))
     localedef -i C -f SHIFT_JIS ../yen || (($? == 1))
+    localedef -i tr_TR -f UTF-8 ../dotless
     cp "$ROOT"/tests/libc/differential/* .
     local name build='gcc -O2 -w -c *.c &&
         g++ -O2 -Wall -fvisibility-inlines-hidden text.cpp *.o -o app'
@@ -48,10 +49,10 @@ built_with_all() {
         grep -E "^# $name: [1-9][0-9]+ of [0-9]+ calls were fast" <<<"$choice"
     done
     built_with_all gcc "$build"
-    ./app 20000 C.utf8 comma combining yen
+    ./app 20000 C.utf8 comma combining yen dotless
     build=${build/gcc/clang-22}
     built_with_all clang-22 "${build/g++/clang++-22}"
-    ./app 20000 C.utf8 comma combining yen
+    ./app 20000 C.utf8 comma combining yen dotless
 }
 
 # bats test_tags=slow
@@ -132,6 +133,61 @@ EOF
     contains "$choice" 'fast fmod'
 }
 
+@test "a preloaded library, or a library's host, gets every call of what it defines" {
+    cat >library.c <<'EOF'
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+void report(const char *one, const char *other)
+{
+    puts("");
+    printf("%d %g %ld %d %d\n", strcmp(one, other), fmod(*one, 7), strtol(one, 0, 10),
+           getc(stdin), getc(stdin));
+}
+EOF
+    cat >own.c <<'EOF'
+int strcmp() { return 41; }
+double fmod() { return 42; }
+long strtol() { return 43; }
+int getc() { return 44; }
+EOF
+    cat >loud.c <<'EOF'
+#include <stdarg.h>
+#include <stdio.h>
+int printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    return fputs("loud ", stdout) + vfprintf(stdout, format, arguments);
+}
+EOF
+    cat >extends.c <<'EOF'
+#include <stdio.h>
+#include <printf.h>
+static int show(FILE *to, const struct printf_info *info, const void *const *values) { return fputs("g", to); }
+static int takes(const struct printf_info *info, size_t n, int *types, int *sizes) { *types = PA_DOUBLE; return 1; }
+__attribute__((constructor)) static void extend(void) { register_printf_specifier('g', show, takes); }
+EOF
+    echo 'void report(char *, char *); int main(int n, char **words) { report(words[1], "2"); }' >main.c
+    gcc -w -shared -fPIC own.c -o own.so
+    gcc -w -shared -fPIC loud.c -o loud.so -Wl,--hash-style=sysv
+    gcc -shared -fPIC extends.c -o extends.so
+    local compiler program
+    for compiler in gcc clang-22; do
+        built_with_all "$compiler" 'cc -O2 -shared -fPIC library.c -o library.so -lm &&
+            cc -O2 main.c ./library.so -o shared && cc -O2 -fno-pie -no-pie main.c library.c -o whole -lm'
+        for program in ./shared ./whole; do
+            equals "$($program 1 <<<aa)" $'\n-1 0 1 97 97'
+            equals "$(LD_PRELOAD=./own.so $program 1 <<<aa)" $'\n41 42 43 44 44'
+            contains "$(LD_PRELOAD=./loud.so $program 1 <<<aa)" 'loud -1 0 1 '
+            contains "$(LD_PRELOAD=./extends.so $program 1 <<<aa)" '-1 g 1 '
+        done
+        gcc -w main.c own.c ./library.so -o host
+        equals "$(./host 1 <<<aa)" $'\n41 42 43 44 44'
+    done
+}
+
 @test "a static program keeps its own function, though no symbol tells it from the library's" {
     echo 'double fmod(double x, double y) { return 42; }' >own.c
     printf '#include <math.h>\nint main(int argc, char **argv) { return fmod(argc, 2) != 42; }' >app.c
@@ -163,7 +219,7 @@ EOF
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-int strcmp(const char *, const char *), fgetc();
+int strcmp(const char *, const char *), memcmp(const void *, const void *, size_t), fgetc();
 double renamed(void) { return fmod(getchar(), 2); }
 int getline(char *line, int size) { return sprintf(line, "%d", size + getc(stdin)); }
 int folded(const char *text) { return !memcmp(text, "12345678", 8) + (int)strlen("a long constant"); }
@@ -182,6 +238,9 @@ int main(int argc, char **argv)
 {
     std::function<int(const char *, const char *)> order = std::strcmp;
     auto put = &std::fputc;
+    auto differs = std::memcmp;
+    if (differs(argv[0], argv[0], argc) || std::memcmp(argv[0], argv[0], argc))
+        return 1;
     put('0' + (int)std::fmod(argc + 6.0, 4.0) + order(argv[0], argv[0]), stdout);
     std::putchar('!');
     if (std::string(argv[0]).append(argv[0]) == "never")

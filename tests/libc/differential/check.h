@@ -54,7 +54,9 @@ double random_double(void);
 char *at_page_end(int slot, const void *bytes, size_t size);
 
 void test_strings(void);
+void test_tables(void);
 void test_std_string(void);
+void test_std_ctype(void);
 void test_math(void);
 void test_numbers(void);
 void test_multibyte(void);

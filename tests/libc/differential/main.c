@@ -83,7 +83,9 @@ static void *test_all(void *rounds)
     for (long left = *(long *)rounds; left > 0; left--) {
         fesetround(below(4) ? FE_TONEAREST : ONE_OF(modes));
         test_strings();
+        test_tables();
         test_std_string();
+        test_std_ctype();
         test_math();
         test_numbers();
         test_multibyte();

@@ -1,8 +1,9 @@
-/* std::string, whose copies and comparisons have fast paths. */
+/* What has fast paths in C++ alone: std::string, and the functions of <cctype>. */
 extern "C" {
 #include "check.h"
 }
 
+#include <cctype>
 #include <string>
 
 void test_std_string(void)
@@ -23,4 +24,24 @@ void test_std_string(void)
     second = below(2) ? second : other;
     expect(std::char_traits<char>::compare(one, second, size) == LIBRARY(memcmp)(one, second, size),
            "std::string's order", one);
+}
+
+#define SAME_CLASS(name, value) expect(std::name(value) == LIBRARY(name)(value), #name, "a byte")
+
+void test_std_ctype(void)
+{
+    int byte = (int)below(384) - 128, any = (int)below(800) - 400;
+    SAME_CLASS(isalnum, byte);
+    SAME_CLASS(isalpha, byte);
+    SAME_CLASS(isblank, byte);
+    SAME_CLASS(iscntrl, byte);
+    SAME_CLASS(isgraph, byte);
+    SAME_CLASS(islower, byte);
+    SAME_CLASS(isprint, byte);
+    SAME_CLASS(ispunct, byte);
+    SAME_CLASS(isspace, byte);
+    SAME_CLASS(isupper, byte);
+    SAME_CLASS(isxdigit, byte);
+    SAME_CLASS(tolower, any);
+    SAME_CLASS(toupper, any);
 }

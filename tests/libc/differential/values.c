@@ -1,8 +1,10 @@
 /* Strings, arithmetic, numbers in text, and multibyte characters. */
 #include "check.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <wchar.h>
+#include <wctype.h>
 
 void test_strings(void)
 {
@@ -14,10 +16,29 @@ void test_strings(void)
     one[length] = other[below(2) ? length : below(40)] = '\0';
     char *a = at_page_end(0, one, length + 1), *b = at_page_end(1, other, strlen(other) + 1);
     SAME(strcmp, (a, b), one);
+    SAME(strcmp, (a, (char *volatile){a}), one);
     SAME(strncmp, (a, b, length + size % 2), one);
     a = at_page_end(0, one, size);
     b = at_page_end(1, other, size);
     SAME(strncmp, (a, b, size), one);
+    SAME(memcmp, (a, b, size), one);
+    /* The size of the library's result depends on both addresses. */
+    a = at_page_end(0, one, size) - below(4000);
+    b = at_page_end(1, other, size) - below(4000);
+    SAME(memcmp, (memmove(a, one, size), memmove(b, other, size), size), one);
+}
+
+void test_tables(void)
+{
+    volatile int byte = (int)below(384) - 128;
+    volatile wint_t wide = below(below(4) ? 0x80 : 0x500);
+    expect(__ctype_b_loc() == LIBRARY(__ctype_b_loc)(), "__ctype_b_loc", "this thread");
+    expect(__ctype_tolower_loc() == LIBRARY(__ctype_tolower_loc)(), "tolower", "this thread");
+    expect(__ctype_toupper_loc() == LIBRARY(__ctype_toupper_loc)(), "toupper", "this thread");
+    SAME(isalpha, (byte), "a byte");
+    SAME(tolower, (byte), "a byte");
+    SAME(towlower, (wide), "a wide character");
+    SAME(towupper, (wide), "a wide character");
 }
 
 void test_math(void)

@@ -1,6 +1,6 @@
-/* Short copies and early differences, for std::string alone: in C programs they gained nothing. The
- * macros at the end last for one header. */
-#include "path.h"
+/* Short copies, for std::string alone: in C programs they gained nothing. The macros that this
+ * defines last for one header. */
+#include "compare.h"
 
 #include <bits/stl_algobase.h> /* It must not see those macros. */
 
@@ -37,17 +37,6 @@ __TEMPER_INLINE void *__temper_copy(void *__target, const void *__source, __SIZE
 #define __builtin_memcpy __temper_copy
 #endif
 
-#if __TEMPER_WANTS(memcmp)
-__TEMPER_INLINE int __temper_compare(const void *__a, const void *__b, __SIZE_TYPE__ __n)
-{
-    /* Near a page's end, the size of the library's result depends on the processor. */
-    if (!__builtin_constant_p(__n) && __TEMPER_MAY(memcmp, 0) && __n &&
-        ((__SIZE_TYPE__)__a | (__SIZE_TYPE__)__b) % 4096 <= 4096 - 64) {
-        int __difference = *(const unsigned char *)__a - *(const unsigned char *)__b;
-        if (__difference)
-            return __TEMPER_HIT(memcmp, __difference);
-    }
-    return __builtin_memcmp(__a, __b, __n);
-}
+#ifdef __TEMPER_COMPARES
 #define __builtin_memcmp __temper_compare
 #endif

@@ -8,13 +8,12 @@
 /* A link without the wrappers does not have it. */
 extern const unsigned short *__temper_known __asm__("__temper_known_classes")
     __attribute__((__weak__, __visibility__("hidden")));
-extern const unsigned short **__temper_classes(void) __asm__("__ctype_b_loc")
-    __attribute__((__const__, __nothrow__));
 
 __TEMPER_INLINE size_t __NTH(mbrtowc(wchar_t *__wide, const char *__text, size_t __size,
                                      mbstate_t *__state))
 {
-    int __plain = &__temper_known && __temper_one_thread && *__temper_classes() == __temper_known;
+    int __plain = __TEMPER_USABLE(mbrtowc) && &__temper_known && __temper_one_thread &&
+                  *__TEMPER_TABLE(unsigned short, __classes) == __temper_known;
     if (!__plain || !__text || !__size || !__state || __state->__count || (signed char)*__text <= 0)
         return __TEMPER_REAL(mbrtowc)(__wide, __text, __size, __state);
     if (__wide)

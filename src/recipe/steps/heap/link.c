@@ -14,16 +14,16 @@ static struct {
     bool large_text;
     struct heap_obstacles obstacles;
     struct strings words; /* now added to the stage */
-} plan;
+} this_link;
 
 static bool has_allocator(void)
 {
-    return !plan.obstacles.to_malloc;
+    return !this_link.obstacles.to_malloc;
 }
 
 static bool has_operators(void)
 {
-    return has_allocator() && !plan.obstacles.to_new && !plan.obstacles.no_cxx_library;
+    return has_allocator() && !this_link.obstacles.to_new && !this_link.obstacles.no_cxx_library;
 }
 
 static const char *object(const char *name)
@@ -31,7 +31,7 @@ static const char *object(const char *name)
     return path_resource(path_join("runtime/heap", name));
 }
 
-static struct strings planned_words(void)
+static struct strings wanted_words(void)
 {
     struct strings words = {0};
     /* gcc's LTO does not list malloc among what an object needs, so an archive's own malloc would
@@ -40,47 +40,47 @@ static struct strings planned_words(void)
         strings_extend(&words, LIST("-Wl,-u,malloc", object("core.o")));
     if (has_operators())
         strings_add(&words, object("new.o"));
-    if (has_allocator() && !plan.slabs)
+    if (has_allocator() && !this_link.slabs)
         strings_add(&words, object("no_slabs.o"));
-    if (has_allocator() && plan.huge_pages)
+    if (has_allocator() && this_link.huge_pages)
         strings_add(&words, object("huge.o"));
-    if (plan.large_text)
+    if (this_link.large_text)
         strings_extend(&words, LIST("-Wl,-z,max-page-size=0x200000", object("text.o")));
     return words;
 }
 
 /* Returns whether the link has changed. Other hooks' words stay, even where they are equal. */
-static bool apply_plan(const struct hook_call *call)
+static bool update_link(const struct hook_call *call)
 {
     struct strings *flags =
         call->cmdline->static_link ? &call->stage->link_static : &call->stage->link_dynamic;
-    struct strings words = planned_words(), kept = {0};
+    struct strings words = wanted_words(), kept = {0};
     for (size_t i = 0, ours = 0; i < flags->count; i++) {
-        if (ours < plan.words.count && flags->at[i] == plan.words.at[ours])
+        if (ours < this_link.words.count && flags->at[i] == this_link.words.at[ours])
             ours++;
         else
             strings_add(&kept, flags->at[i]);
     }
     strings_extend(&kept, words.at);
     *flags = kept;
-    bool changed = !text_equal(strings_join(&words, " "), strings_join(&plan.words, " "));
-    plan.words = words;
+    bool changed = !text_equal(strings_join(&words, " "), strings_join(&this_link.words, " "));
+    this_link.words = words;
     return changed;
 }
 
 static void before(const struct hook_call *call, bool *request)
 {
     const struct cmdline *cmdline = call->cmdline;
-    bool is_first = !plan.slabs && !plan.huge_pages;
+    bool is_first = !this_link.slabs && !this_link.huge_pages;
     if (cmdline->action != ACTION_LINK || cmdline->relocatable)
         return;
     *request = true;
     if (cmdline->shared)
         return;
     if (is_first)
-        plan.obstacles = heap_obstacles_before(call);
-    plan.obstacles.no_cxx_library |= !plan.slabs;
-    apply_plan(call);
+        this_link.obstacles = heap_obstacles_before(call);
+    this_link.obstacles.no_cxx_library |= !this_link.slabs;
+    update_link(call);
 }
 
 static bool can_take_huge_text(const struct hook_call *call)
@@ -94,13 +94,14 @@ static bool can_take_huge_text(const struct hook_call *call)
 
 static void record(const struct hook_call *call)
 {
-    const struct heap_obstacles *obstacles = &plan.obstacles;
-    struct heap_outcome outcome = {path_name(call->linked), call->cmdline->shared, "", plan.words};
-    if (obstacles->to_malloc || (obstacles->to_new && plan.slabs)) {
+    const struct heap_obstacles *obstacles = &this_link.obstacles;
+    struct heap_outcome outcome = {path_name(call->linked), call->cmdline->shared, "",
+                                   this_link.words};
+    if (obstacles->to_malloc || (obstacles->to_new && this_link.slabs)) {
         outcome.reason = obstacles->to_malloc ? obstacles->to_malloc : obstacles->to_new;
         journal_fallback(call->folder, 0,
                          text_format("%s left a program's %s alone, because %s",
-                                     plan.slabs ? "heap" : "huge-pages",
+                                     this_link.slabs ? "heap" : "huge-pages",
                                      obstacles->to_malloc ? "malloc" : "operator new",
                                      outcome.reason));
     }
@@ -112,9 +113,9 @@ static enum hook_result after_link(struct hook_call *call)
 {
     if (!call->cmdline->shared) {
         if (has_allocator())
-            heap_obstacles_after(call, &plan.obstacles);
-        plan.large_text |= plan.huge_pages && can_take_huge_text(call);
-        if (apply_plan(call))
+            heap_obstacles_after(call, &this_link.obstacles);
+        this_link.large_text |= this_link.huge_pages && can_take_huge_text(call);
+        if (update_link(call))
             return HOOK_LINK_AGAIN;
     }
     record(call);
@@ -123,20 +124,21 @@ static enum hook_result after_link(struct hook_call *call)
 
 static void heap_before(struct hook_call *call)
 {
-    before(call, &plan.slabs);
+    before(call, &this_link.slabs);
 }
 
 static void huge_pages_before(struct hook_call *call)
 {
-    before(call, &plan.huge_pages);
+    before(call, &this_link.huge_pages);
 }
 
 static enum hook_result huge_pages_after(struct hook_call *call)
 {
-    return plan.slabs ? HOOK_DONE : after_link(call);
+    return this_link.slabs ? HOOK_DONE : after_link(call);
 }
 
-const struct hook heap_hook = {"heap", heap_before, after_link};
-const struct hook huge_pages_hook = {"huge-pages", huge_pages_before, huge_pages_after};
+const struct hook heap_hook = {"heap", .before = heap_before, .after_link = after_link};
+const struct hook huge_pages_hook = {"huge-pages", .before = huge_pages_before,
+                                     .after_link = huge_pages_after};
 REGISTER_HOOK(heap_hook);
 REGISTER_HOOK(huge_pages_hook);

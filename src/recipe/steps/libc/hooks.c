@@ -15,31 +15,38 @@ static bool lacks_library(const struct hook_call *call)
            !strings_has(&call->cmdline->words, "-lc");
 }
 
+/* Without the code that this adds, no fast path runs. */
+static void add_start(struct hook_call *call, const char *archive)
+{
+    strings_extend(&call->stage->link, LIST("-Wl,-u,__temper_libc_start", path_resource(archive)));
+}
+
 static enum hook_result count_calls(struct hook_call *call)
 {
-    const char *wrappers = path_resource("runtime/libc/counting.a");
+    static bool wrapped;
     struct strings *flags = &call->stage->link;
-    if (strings_has(flags, wrappers))
+    if (wrapped || lacks_library(call))
         return HOOK_DONE;
+    wrapped = true;
     struct libc_uses uses = {0};
     libc_uses_add(&uses, call->linked);
     size_t before = flags->count;
     for (int row = 0; row < LIBC_ROWS; row++)
         if (libc_rows[row].how != LIBC_INLINE && uses.of[row].imported && !uses.of[row].obstacle)
             strings_add(flags, libc_wrap_flag(libc_rows[row].name));
-    if (flags->count == before)
-        return HOOK_DONE;
-    strings_add(flags, wrappers);
-    return HOOK_LINK_AGAIN;
+    return flags->count == before ? HOOK_DONE : HOOK_LINK_AGAIN;
 }
 
 static void add_counters(struct hook_call *call)
 {
-    if (!lacks_library(call))
-        strings_add(&call->stage->link, call->value);
+    if (lacks_library(call))
+        return;
+    strings_add(&call->stage->link, call->value);
+    add_start(call, "runtime/libc/counting.a");
 }
 
-const struct hook libc_count_hook = {"libc-count", add_counters, count_calls};
+const struct hook libc_count_hook = {"libc-count", .before = add_counters,
+                                     .after_link = count_calls};
 REGISTER_HOOK(libc_count_hook);
 
 static bool is_wrapping_flag(const char *flag)
@@ -70,11 +77,13 @@ static bool is_sanitized(const struct hook_call *call)
                        LIST("-fsanitize=*address*", "-fsanitize=*thread*", "-fsanitize=*memory*"));
 }
 
-static void spare_link(struct hook_call *call)
+static void prepare_link(struct hook_call *call)
 {
     struct strings dropped = {0};
     if (is_sanitized(call) || lacks_library(call))
         move_wrapping(flags_of_link(call), &dropped);
+    else
+        add_start(call, "runtime/libc/fast.a");
 }
 
 static enum hook_result guard(struct hook_call *call)
@@ -113,5 +122,5 @@ static enum hook_result guard(struct hook_call *call)
     return doubtful && move_wrapping(flags_of_link(call), &put_aside) ? HOOK_LINK_AGAIN : HOOK_DONE;
 }
 
-const struct hook libc_guard_hook = {"libc-guard", spare_link, guard};
+const struct hook libc_guard_hook = {"libc-guard", .before = prepare_link, .after_link = guard};
 REGISTER_HOOK(libc_guard_hook);

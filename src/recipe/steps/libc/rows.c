@@ -3,6 +3,7 @@
 #include "base/elf.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "runtime/libc/helpers.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -14,9 +15,7 @@ const struct libc_row libc_rows[LIBC_ROWS] = {
 #undef __TEMPER_ROW
 };
 
-/* The wrappers call these, where the library would use its own. */
-static const char *const helpers[] = {"memchr",  "memcmp",      "memcpy",    "memset", "strlen",
-                                      "strnlen", "nl_langinfo", "uselocale", NULL};
+static const char *const helpers[] = {LIBC_HELPERS, NULL};
 
 struct linked {
     const char *name;
@@ -48,7 +47,8 @@ static void replace(const struct linked *file, int row, const char *verb, const 
 
 static bool is_other_import(const char *name)
 {
-    if (name[0] == '_' || text_equal(name, "stdout") || text_matches(name, helpers))
+    if (name[0] == '_' || text_matches(name, LIST("stdout", "dl_iterate_phdr")) ||
+        text_matches(name, helpers))
         return false;
     return dlsym(dlopen(LIBC_SO, RTLD_LAZY), name) != NULL;
 }
