@@ -3,6 +3,8 @@
 # often temper sees a real one.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# shellcheck source=bursts.bash
+source bench/bursts.bash
 scripts/need hyperfine
 temper=$PWD/build/temper
 TRIALS=${TRIALS:-200}
@@ -10,14 +12,6 @@ mkdir -p build/bench/compare
 cd build/bench/compare
 head -c 200000 /dev/zero >same
 head -c 300000 /dev/zero >longer
-
-# Keeps a core busy in bursts of up to a second.
-bursts() {
-    while true; do
-        timeout "0.$((RANDOM % 9 + 1))" md5sum /dev/zero || true
-        sleep "0.$((RANDOM % 9 + 1))"
-    done
-}
 
 # Each prints one line if it finds the two commands different.
 temper_claim() {
@@ -43,10 +37,5 @@ verdicts() {
 echo "| Of $TRIALS trials | temper: false differences | hyperfine: false differences | temper: finds a longer input |"
 echo "|---|---|---|---|"
 verdicts "no added load"
-loads=()
-trap 'kill "${loads[@]}" 2>/dev/null' EXIT
-for ((i = 0; i <= $(nproc); i++)); do
-    bursts &
-    loads+=($!)
-done
+start_bursts $(($(nproc) + 1))
 verdicts "bursts of load on every core"
