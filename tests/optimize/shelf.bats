@@ -39,3 +39,11 @@ END
     # LTO can make it local only if main.o came with its twin.
     [[ $(nm temper-out/tree/app) != *"T plain"* ]]
 }
+
+# bats test_tags=slow
+@test "a link-only step still leaves the files that a compile or an LTO link writes on the side" {
+    enter_project make
+    run -0 temper optimize --build 'cc -O2 -g -gsplit-dwarf -o app main.c walk.c mix.c' \
+        --train './app 20000' --bench true --steps pgo,thin,bolt
+    [[ $(find temper-out/tree -name '*.dwo' -size +0) ]]
+}

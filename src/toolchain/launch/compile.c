@@ -350,6 +350,16 @@ static const char *prepare(struct compile *compile)
     return NULL;
 }
 
+static void find_on_shelf(struct compile *compile, unsigned options)
+{
+    const struct launch *launch = compile->launch;
+    struct strings command = staged_command(launch, &launch->cmdline, options);
+    compile->shelved = (struct shelved){launch->folder, compile->object, &compile->typed,
+                                        .is_passing = !lasting_object(compile)};
+    shelf_find(&compile->shelved, launch->stage.shelf, &launch->cmdline, &command,
+               compile->meaning.digest);
+}
+
 struct attempt launch_compile(struct launch *launch)
 {
     const struct cmdline *cmdline = &launch->cmdline;
@@ -362,10 +372,8 @@ struct attempt launch_compile(struct launch *launch)
     if (obstacle)
         return compile_as_typed(&compile, obstacle);
     unsigned options = choose_lto(&compile);
-    struct strings command = staged_command(launch, cmdline, options);
     struct attempt first = {0};
-    compile.shelved =
-        shelf_find(launch, compile.object, &compile.typed, &command, compile.meaning.digest);
+    find_on_shelf(&compile, options);
     if (shelf_take(&compile.shelved, &first.messages))
         return counted(&compile, first);
     if (compile.meaning.interposition == INTERPOSITION_ALWAYS && compile.object &&

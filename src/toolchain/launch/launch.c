@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "toolchain/launch/shelf.h"
 #include "toolchain/rewrite.h"
 
 #include <signal.h>
@@ -116,15 +117,6 @@ static void adapt_to_target(struct launch *launch)
     }
 }
 
-/* The shelf lasts only as long as temper's run. The links outlive it. */
-static void use_shelf_if_there(struct stage *stage)
-{
-    if (stage->shelf && access(stage->shelf, W_OK) != 0)
-        stage->shelf = NULL;
-    if (stage->shelf && stage->lto_cache)
-        stage->lto_cache = path_join(stage->shelf, "lto");
-}
-
 bool launch_load(struct launch *launch)
 {
     if (!stage_load(launch->folder, &launch->stage))
@@ -134,7 +126,7 @@ bool launch_load(struct launch *launch)
     if (!habits_learn(staged_driver(launch), launch->folder, &launch->staged_habits))
         return fail("%s does not run", launch->stage.compiler.name);
     adapt_to_target(launch);
-    use_shelf_if_there(&launch->stage);
+    shelf_open(&launch->stage, &launch->cmdline);
     return true;
 }
 

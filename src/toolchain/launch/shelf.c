@@ -11,44 +11,50 @@
 
 #include <unistd.h>
 
-/* With these a compile may write more than its object and make rule, read what no rule lists, or
+/* With these a command may write more than its output and make rule, read what no rule lists, or
  * put its whole command into the object. */
 static const char *const unfit_options[] = {
     // clang-format off
     "-save-temps*", "--save-temps*", "-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*",
     "-fdump-*", "-fopt-info*", "-fsave-*", "-[fg]*record-*", "-ftime-*", "-fproc-stat-*",
     "-aux-info*", "-MJ*", "--serialize-*", "-serialize-*", "-Wp,*-M*", "-Wa,*-a*", "-Wa,*-MD*",
-    "-Xassembler", "-Xpreprocessor", "-f*module*", "-fdeps-*", "-f*plugin*", "-mllvm", NULL,
+    "-Xassembler", "-Xpreprocessor", "-f*module*", "-fdeps-*", "-f*plugin*", "-mllvm",
+    "-Wl,*save-temps*", "-Wl,*dwo_dir*", "-Wl,*remarks*", NULL,
     // clang-format on
 };
 
 static const enum twin_kind kept_twins[] = {TWIN_LTO, TWIN_LIBRARY};
 
-struct shelved shelf_find(const struct launch *launch, const char *object,
-                          const struct strings *typed, const struct strings *command,
-                          const char *digest)
+void shelf_open(struct stage *stage, const struct cmdline *cmdline)
 {
-    const struct cmdline *cmdline = &launch->cmdline;
-    struct shelved shelved = {.links_folder = launch->folder, .object = object, .typed = typed};
-    if (!launch->stage.shelf || !object || !digest || cmdline_has(cmdline, unfit_options) ||
-        getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES"))
-        return shelved;
-    /* The object of a command that also links lies in a folder whose name is new each time. */
-    bool is_passing = launch->whole && launch->whole->action == ACTION_LINK;
+    if (!stage->shelf)
+        return;
+    bool has_side_files = cmdline_has(cmdline, unfit_options) || getenv("DEPENDENCIES_OUTPUT") ||
+                          getenv("SUNPRO_DEPENDENCIES");
+    if (has_side_files || access(stage->shelf, W_OK) != 0)
+        stage->shelf = NULL;
+    else if (stage->lto_cache)
+        stage->lto_cache = path_join(stage->shelf, "lto");
+}
+
+void shelf_find(struct shelved *shelved, const char *shelf, const struct cmdline *cmdline,
+                const struct strings *command, const char *digest)
+{
+    if (!shelf || !shelved->object || !digest)
+        return;
     struct buffer key = {0};
-    fields_add(&key, digest, LIST(path_absolute("."), launch->typed));
+    fields_add(&key, digest, LIST(path_absolute("."), shelved->typed->at[0]));
     for (size_t i = 0; i < command->count; i++)
-        if (!is_passing || !text_equal(command->at[i], object))
+        if (!shelved->is_passing || !text_equal(command->at[i], shelved->object))
             fields_add(&key, command->at[i], NULL);
-    shelved.path = path_join(launch->stage.shelf, fields_digest(key.bytes, key.size));
+    shelved->path = path_join(shelf, fields_digest(key.bytes, key.size));
     buffer_free(&key);
-    shelved.rule_path = rule_path_of(cmdline, object);
-    if (!shelved.rule_path) {
-        shelved.rule_path = text_format("%s.%d.d", shelved.path, getpid());
-        strings_extend(&shelved.rule_flags, LIST("-MD", "-MF", shelved.rule_path));
+    shelved->rule_path = rule_path_of(cmdline, shelved->object);
+    if (!shelved->rule_path) {
+        shelved->rule_path = text_format("%s.%d.d", shelved->path, getpid());
+        strings_extend(&shelved->rule_flags, LIST("-MD", "-MF", shelved->rule_path));
     }
-    clock_gettime(CLOCK_REALTIME, &shelved.start);
-    return shelved;
+    clock_gettime(CLOCK_REALTIME, &shelved->start);
 }
 
 static const char *object_on_shelf(const struct shelved *shelved)
