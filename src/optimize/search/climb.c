@@ -13,7 +13,7 @@ static const double SLIGHT_SECONDS = 45;
 void show_outlook(const struct lab *lab, size_t recipes_left)
 {
     double each = (clock_seconds() - lab->started) / (double)lab->candidates.count;
-    progress_outlook(text_format("%zu step%s and about %s left", recipes_left + 1,
+    progress_outlook(text_format("%zu trial%s and about %s left", recipes_left + 1,
                                  recipes_left ? "s" : "",
                                  format_duration((double)(long)(each * (recipes_left + 1) + 1))));
 }
