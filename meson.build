@@ -2,7 +2,7 @@ project(
   'temper',
   'c',
   'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'Apache-2.0 WITH LLVM-exception',
   meson_version: '>=1.0',
   default_options: [

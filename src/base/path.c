@@ -56,7 +56,8 @@ static bool continues_name(char c)
 
 static bool starts_path(const char *text, const char *at)
 {
-    if (at > text && strchr(")}@*", at[-1])) /* the end of a variable, or a pattern */
+    bool after_variable = at - text > 1 && at[-1] == '@' && continues_name(at[-2]);
+    if (after_variable || (at > text && strchr(")}*", at[-1])))
         return false;
     const char *word = at;
     while (word > text && (continues_name(word[-1]) || word[-1] == '/'))

@@ -60,13 +60,22 @@ static bool separates_thousands(const char *line, const char *at)
            strspn(at + 1, "0123456789") == 3;
 }
 
+static const char *start_of_digits(const char *line, const char *at)
+{
+    while (at > line && (is_digit(at[-1]) || separates_thousands(line, at - 1)))
+        at--;
+    return at;
+}
+
 bool score_parse(const char *line, size_t start, struct score *score)
 {
     const char *at = line + start + strspn(line + start, " \t+");
     if (!is_digit(at[*at == '.']))
         return false;
-    while (at > line && (is_digit(at[-1]) || separates_thousands(line, at - 1)))
-        at--;
+    /* A greedy ".*" before the group leaves it only the number's last digit. */
+    at = start_of_digits(line, at);
+    if (at - line > 1 && at[-1] == '.' && is_digit(at[-2]))
+        at = start_of_digits(line, at - 1);
     char digits[64];
     size_t length = 0;
     bool fraction = false;

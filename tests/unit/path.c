@@ -21,6 +21,7 @@ static void a_folder_is_found_where_a_path_starts_with_it(void **state)
     assert_string_equal(mention("make -C '/src/lib'"), "/src/lib'");
     assert_string_equal(mention("cc -I../src -isystem/src/include"), "/src/include");
     assert_string_equal(mention("-Wl,-rpath,/usr/src:/src/lib"), "/src/lib");
+    assert_string_equal(mention("cc @/src/options"), "/src/options");
     assert_string_equal(mention("file:///src/data"), "/src/data");
 }
 

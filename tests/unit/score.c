@@ -47,6 +47,7 @@ static void numbers_keep_their_separators_and_units(void **state)
     assert_near(score_of("took ([0-9,]+)", "took 2,5 s"), 2.5);
     assert_near(score_of("rate=([^ ]+)", "rate=1.5e+06 items"), 1.5e6);
     assert_near(score_of("([0-9.]+) MB/s", "\033[32m2 MB/s\033[0m"), 2 << 20);
+    assert_near(score_of("total.*([0-9.]+) ops", "total: 1,012.75 ops"), 1012.75);
     assert_near(score_of("([0-9]+) sets", "7 sets"), 7);
 }
 

@@ -5,6 +5,7 @@
 #include "base/lines.h"
 #include "base/path.h"
 #include "recipe/steps/bolt/tools.h"
+#include "toolchain/cmdline.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -110,7 +111,7 @@ bool bolt_merge_profiles(const struct compiler *compiler, const char *gathered,
         do
             strings_add(&command, files.at[i++]);
         while (i < files.count && text_starts(path_name(files.at[i]), merged));
-        if (!bolt_run(command.at))
+        if (!bolt_run(command_within_limits(&command).at)) /* There is a file for each process. */
             return false;
     }
     return files.count || fail("no program that BOLT instrumented wrote a profile");
