@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # heap.sh [PROGRAM...]: the allocator of the step heap, with and without huge-pages, beside glibc's,
 # mimalloc, jemalloc and tcmalloc. Each is preloaded under Debian's own build of each program, so all
-# are called alike. Without arguments it also writes bench/results/heap.md.
+# are called alike.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/need gcc g++ time hyperfine libmimalloc-dev libjemalloc-dev libgoogle-perftools-dev gawk \
@@ -122,12 +122,8 @@ if (($#)); then
     exit
 fi
 mapfile -t programs < <(printf '%s\n' "${!commands[@]}" | sort)
-{
-    echo "Speed over glibc's allocator, and in brackets peak memory in MiB, from \`bench/heap.sh\` on"
-    echo "$(nproc) cores of $(sed -n '/^model name/ { s/.*: //p; q }' /proc/cpuinfo), with $(getconf GNU_LIBC_VERSION)."
-    echo
-    programs_table "${programs[@]}"
-    echo
-    for count in 1 2 8; do measure_threads "$count"; done | table Threads
-} | tee results.md
-cp results.md "$root/bench/results/heap.md"
+echo "Speed over the allocator of $(getconf GNU_LIBC_VERSION), and in brackets peak memory in MiB."
+echo
+programs_table "${programs[@]}"
+echo
+for count in 1 2 8; do measure_threads "$count"; done | table Threads

@@ -19,7 +19,7 @@ enum {
 };
 
 static _Atomic size_t trim_from, map_from;
-static _Atomic(char *) first_break, last_break;
+static _Atomic(char *) first_break, last_break, highest; /* the end of any block so far */
 
 static void raise_limit(_Atomic size_t *limit, int option, size_t bytes)
 {
@@ -29,17 +29,23 @@ static void raise_limit(_Atomic size_t *limit, int option, size_t bytes)
     }
 }
 
+void temper_growth_trim_from(size_t size)
+{
+    raise_limit(&trim_from, M_TRIM_THRESHOLD, size);
+}
+
 OUT_OF_LINE static void follow_break(char *end, size_t block_size)
 {
     int error = errno;
     char *old_end = atomic_exchange(&last_break, end);
     if (!old_end) {
         first_break = end;
-        raise_limit(&trim_from, M_TRIM_THRESHOLD, FIRST_TRIM);
+        temper_growth_trim_from(FIRST_TRIM);
     } else if (end < old_end) {
+        if (highest > end)
+            highest = end;
         size_t twice = 2 * (size_t)(old_end - end);
-        raise_limit(&trim_from, M_TRIM_THRESHOLD,
-                    twice < MOST_LEARNED_TRIM ? twice : MOST_LEARNED_TRIM);
+        temper_growth_trim_from(twice < MOST_LEARNED_TRIM ? twice : MOST_LEARNED_TRIM);
     } else {
         /* Blocks this small have a header in each page, so every page is about to be touched. */
         if (block_size <= PAGE + PAGE / 8 && end - old_end <= 2L * USUAL_PAD)
@@ -50,16 +56,22 @@ OUT_OF_LINE static void follow_break(char *end, size_t block_size)
     errno = error;
 }
 
-void temper_growth_note(void *block)
+size_t temper_growth_note(void *block)
 {
     if (glibc_mapped(block)) {
         if (temper_huge_mapping)
             temper_huge_mapping(block);
-        return;
+        return 0;
     }
-    char *end = sbrk(0);
+    size_t size = glibc_size(block);
+    char *end = sbrk(0), *block_end = (char *)block + size;
     if (UNLIKELY(end != last_break))
-        follow_break(end, glibc_size(block));
+        follow_break(end, size);
+    char *old_highest = atomic_load_explicit(&highest, memory_order_relaxed);
+    if (LIKELY(block_end <= old_highest) || block_end > end)
+        return 0;
+    atomic_store_explicit(&highest, block_end, memory_order_relaxed);
+    return old_highest > (char *)block ? (size_t)(block_end - old_highest) : size;
 }
 
 void temper_growth_map_from(size_t size)
@@ -67,7 +79,7 @@ void temper_growth_map_from(size_t size)
     if (size > MOST_UNMAPPED)
         return;
     raise_limit(&map_from, M_MMAP_THRESHOLD, size);
-    raise_limit(&trim_from, M_TRIM_THRESHOLD, 2 * size);
+    temper_growth_trim_from(2 * size);
 }
 
 void temper_growth_restrain(void)

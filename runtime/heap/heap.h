@@ -199,22 +199,30 @@ void temper_recent_clear(void);
 
 /* growth.c */
 
-/* Told of each block that glibc gives. */
-void temper_growth_note(void *block);
+/* Told of each block that glibc gives. Returns how much of it is new ground in the main heap. */
+size_t temper_growth_note(void *block);
 /* From now on, only a block of at least this size gets a mapping to itself. */
 void temper_growth_map_from(size_t size);
+/* And the heap shrinks only once this much of its end is unused. */
+void temper_growth_trim_from(size_t size);
 /* Memory is short: glibc must not ask the system for much more than it needs. */
 void temper_growth_restrain(void);
 
-/* Optional files. Each name is NULL unless its file is linked. */
+/* Optional files. Each name from here on is NULL unless its file is linked. */
 
 extern const struct takeover temper_operators[] __attribute__((weak)); /* new.c */
 extern const bool temper_no_slabs __attribute__((weak));               /* no_slabs.c */
-/* huge.c: told of what each heap has gained, and its size now; and of a block that glibc has
- * mapped. */
-void temper_huge_slabs(char *start, char *end, size_t total) __attribute__((weak));
+
+/* huge.c */
+
+/* Makes a region of slabs one huge page, and says whether all of it is now in memory. */
+bool temper_huge_slabs(char *start) __attribute__((weak));
+/* Told of what glibc's main heap has gained, and its size now. */
 void temper_huge_break(char *start, char *end, size_t total) __attribute__((weak));
+/* Told of a block that glibc has mapped. */
 void temper_huge_mapping(char *block) __attribute__((weak));
+/* The size to ask for, when such a block is resized. */
+size_t temper_huge_room_for(size_t size) __attribute__((weak));
 
 #pragma GCC visibility pop
 

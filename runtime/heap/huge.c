@@ -14,18 +14,18 @@ enum {
 
 static atomic_bool takes_large_steps;
 
-static void advise(char *start, const char *end)
+static bool advise(char *start, const char *end)
 {
     int error = errno;
     start -= (uintptr_t)start % PAGE;
-    madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+    bool advised = madvise(start, (size_t)(end - start), MADV_HUGEPAGE) == 0;
     errno = error;
+    return advised;
 }
 
-void temper_huge_slabs(char *start, char *end, size_t total)
+bool temper_huge_slabs(char *start)
 {
-    if (total > LARGE_HEAP)
-        advise(start, end);
+    return advise(start, start + HUGE_PAGE) && madvise(start, HUGE_PAGE, MADV_POPULATE_WRITE) == 0;
 }
 
 static void take_large_steps(void)
@@ -34,6 +34,7 @@ static void take_large_steps(void)
         return;
     temper_heap.next.set_option(M_TOP_PAD, GROWTH_STEP);
     temper_growth_map_from(LARGE_BLOCK);
+    temper_growth_trim_from(GROWTH_STEP + LARGE_BLOCK);
 }
 
 /* What the break gains does not inherit the advice for what it had. */
@@ -50,8 +51,18 @@ void temper_huge_mapping(char *block)
 {
     static _Atomic size_t smaller_bytes;
     size_t size = glibc_size(block);
-    if (size >= LARGE_BLOCK) /* All of the mapping: mremap() fails on one that is split. */
+    if (size >= LARGE_BLOCK ||
+        size == HUGE_PAGE) /* All of the mapping: mremap() fails on one that is split. */
         advise(block - GRAIN, block - GRAIN + size);
     else if ((smaller_bytes += size) > LARGE_BLOCK)
         take_large_steps();
+}
+
+/* The kernel aligns a mapping to a huge page if its size is a multiple of one. */
+size_t temper_huge_room_for(size_t size)
+{
+    enum { OVERHEAD = 2 * GRAIN }; /* of glibc's, in a mapping */
+    if (size < HUGE_PAGE || size > PTRDIFF_MAX)
+        return size;
+    return size + -(size + OVERHEAD) % HUGE_PAGE;
 }

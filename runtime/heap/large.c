@@ -16,7 +16,9 @@ enum {
 
 /* Bytes of glibc's blocks. `idle` is an estimate of those that were freed and still take memory. */
 static _Atomic ptrdiff_t live, idle, peak;
-static PER_THREAD ptrdiff_t unsettled;
+/* What this thread has yet to add to `live`; and what it has taken from new ground meanwhile. A
+ * block that is too large for any idle one leaves those idle. */
+static PER_THREAD ptrdiff_t unsettled, unsettled_fresh;
 
 void temper_balance(void)
 {
@@ -39,11 +41,12 @@ void temper_balance(void)
 
 void temper_large_settle(void)
 {
-    ptrdiff_t change = unsettled, was_idle = idle;
-    unsettled = 0;
+    ptrdiff_t change = unsettled, reused = change - unsettled_fresh, was_idle = idle;
+    bool grows = unsettled_fresh || change > was_idle;
+    unsettled = unsettled_fresh = 0;
     live += change;
-    atomic_store_explicit(&idle, was_idle > change ? was_idle - change : 0, memory_order_relaxed);
-    if (change > was_idle)
+    atomic_store_explicit(&idle, was_idle > reused ? was_idle - reused : 0, memory_order_relaxed);
+    if (grows)
         temper_balance();
 }
 
@@ -56,7 +59,8 @@ INLINE void count(ptrdiff_t change, bool mapped)
         return;
     }
     unsettled += change;
-    if (UNLIKELY(unsettled > SETTLE_BYTES || unsettled < -SETTLE_BYTES))
+    if (UNLIKELY(unsettled > SETTLE_BYTES || unsettled_fresh > SETTLE_BYTES ||
+                 unsettled < -SETTLE_BYTES))
         temper_large_settle();
 }
 
@@ -64,8 +68,8 @@ void *temper_large_adopt(void *block)
 {
     if (!block || !temper_heap.active)
         return block;
+    unsettled_fresh += (ptrdiff_t)temper_growth_note(block);
     count((ptrdiff_t)glibc_size(block), glibc_mapped(block));
-    temper_growth_note(block);
     return block;
 }
 
@@ -115,10 +119,13 @@ void *temper_large_realloc(void *block, size_t size)
     bool was_mapped = glibc_mapped(block);
     size_t room = old_size - (was_mapped ? 2 : 1) * sizeof(block_word);
     size_t spare = room > SMALL_LIMIT ? room / GROWTH_SHARE : 0;
-    if (size <= room && room - size < spare)
-        return block;
     bool creeps = size > room && size - room < spare;
-    void *moved = temper_heap.next.realloc(block, creeps ? room + spare : size);
+    size_t asked = creeps ? room + spare : size;
+    if (was_mapped && temper_huge_room_for)
+        asked = temper_huge_room_for(asked);
+    if (size <= room && room < asked + spare)
+        return block;
+    void *moved = temper_heap.next.realloc(block, asked);
     if (!moved && size && temper_make_room())
         moved = temper_heap.next.realloc(block, size);
     if (moved || !size)

@@ -19,6 +19,10 @@ enum {
      * asks again for memory that was returned may keep that much more, up to the second. */
     IDLE_ALLOWANCE = 4 * MIB,
     MOST_LEARNED = 32 * MIB,
+
+    /* The first region has small pages. With huge ones to be had, the rest of it is passed over
+     * once this many slabs have filled. */
+    SMALL_HEAP_SLABS = 8,
 };
 
 _Static_assert(REGION_SLABS == 64, "a word has one bit for each slab of a region");
@@ -40,7 +44,9 @@ static struct {
     pthread_mutex_t lock;
     _Atomic size_t used;      /* slabs */
     size_t returned, learned; /* bytes */
-    size_t first_unmapped, region_end, mapped_regions;
+    size_t first_unmapped, region_end;
+    size_t whole_slabs; /* how many were taken to be used whole */
+    char *resident;     /* a region that is all in memory, or NULL */
     _Atomic uint8_t states[REGIONS];
     struct slab_set idle, untouched; /* the free slabs of mapped regions */
 } pool; /* All zeros, which is also an unlocked mutex, so that it takes no room in the file. */
@@ -125,9 +131,8 @@ static bool map_region(void)
         return false;
     pool.region_end = region < pool.region_end ? pool.region_end : region + 1;
     set_add(&pool.untouched, region, UINT64_MAX);
-    pool.mapped_regions++;
-    if (temper_huge_slabs)
-        temper_huge_slabs(start, start + REGION, pool.mapped_regions * REGION);
+    if (region && temper_huge_slabs && temper_huge_slabs(start))
+        pool.resident = start;
     return true;
 }
 
@@ -135,7 +140,6 @@ static void unmap_region(size_t region)
 {
     set_take_region(&pool.untouched, region);
     pool.states[region] = REGION_UNMAPPED;
-    pool.mapped_regions--;
     if (region < pool.first_unmapped)
         pool.first_unmapped = region;
     munmap(slab_memory(region * REGION_SLABS), REGION);
@@ -156,6 +160,7 @@ static void discard(size_t region, uint64_t slabs)
 static void release(size_t kept)
 {
     int error = errno;
+    pool.resident = NULL;
     for (size_t region = pool.region_end; region-- && value_of(&pool.idle.count) * SLAB > kept;) {
         uint64_t slabs = set_take_region(&pool.idle, region);
         set_add(&pool.untouched, region, slabs);
@@ -193,10 +198,13 @@ struct slab *temper_pool_take(bool whole)
     add_to(&pool.used, found);
     if (grows)
         learn_from_growth();
+    if (temper_huge_slabs && grows && whole && ++pool.whole_slabs == SMALL_HEAP_SLABS)
+        set_take_region(&pool.untouched, 0);
+    bool absent = (uintptr_t)slab_memory(number) - (uintptr_t)pool.resident >= REGION;
     pthread_mutex_unlock(&pool.lock);
     if (found && grows) {
         temper_balance();
-        if (whole) /* One call costs less than the faults of its eight pages. */
+        if (whole && absent) /* One call costs less than the faults of its eight pages. */
             madvise(slab_memory(number), SLAB, MADV_POPULATE_WRITE);
     }
     errno = error;

@@ -15,6 +15,7 @@ setup_file() {
         gcc "${FLAGS[@]}" -c "$HERE/$name.c"
         gcc "$name.o" "$PARTS/core.o" -o "$name"
     done
+    gcc footprint.o "$PARTS"/{core,huge}.o -o footprint-huge
     g++ "${FLAGS[@]}" -c "$HERE/operators.cpp"
     g++ operators.o "$PARTS"/{core,new}.o -o operators
 }
@@ -75,10 +76,16 @@ setup_file() {
     run -0 "$BUILT/footprint" rounds
 }
 
-@test "a limit on address space can be used up by each size in turn" {
-    run -0 "$BUILT/footprint" limit
-    gcc "$BUILT/footprint.o" "$PARTS"/{core,huge}.o -o huge
-    run -0 ./huge limit
+@test "a buffer that grows in small steps is seldom resized" {
+    run -0 "$BUILT/footprint" creeping
+    run -0 "$BUILT/footprint-huge" creeping
+}
+
+@test "a limit on address space, or on committed memory, can be used up by each size in turn" {
+    for program in footprint footprint-huge; do
+        run -0 "$BUILT/$program" limit
+        run -0 "$BUILT/$program" data-limit
+    done
     ulimit -v 12000
     run -0 "$BUILT/contract"
     equals "$output" active
@@ -96,10 +103,9 @@ setup_file() {
     [[ -d /sys/kernel/mm/transparent_hugepage ]] || skip "the kernel has no huge pages"
     run -0 "$BUILT/footprint" advice
     equals "${lines[*]}" "0 0 0 0"
-    gcc "$BUILT/footprint.o" "$PARTS"/{core,huge}.o -o with-heap
     gcc "$BUILT/footprint.o" "$PARTS"/{core,no_slabs,huge}.o -o alone
-    for program in with-heap alone; do
-        run -0 "./$program" advice
+    for program in "$BUILT/footprint-huge" ./alone; do
+        run -0 "$program" advice
         ((lines[0] == 0 && lines[1] >= 24 && lines[2] >= 48 && lines[3] >= lines[2] + 48))
     done
 }

@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -99,12 +100,12 @@ static void rounds(void)
     }
 }
 
-static void limit(void)
+static void use_up(int resource, const char *field, long most_at_start_mib)
 {
     free(malloc(1));
-    rlim_t bytes = (rlim_t)status_kib("VmSize:") * 1024 + LOAD;
-    CHECK(status_kib("VmSize:") < 12 * 1024L);
-    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) == 0);
+    rlim_t bytes = (rlim_t)status_kib(field) * 1024 + LOAD;
+    CHECK(status_kib(field) < most_at_start_mib * 1024);
+    CHECK(setrlimit(resource, &(struct rlimit){bytes, bytes}) == 0);
     static const size_t sizes[] = {64, MIB, 512, 96};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         size_t had = SIZE_MAX;
@@ -112,6 +113,35 @@ static void limit(void)
         CHECK(errno == ENOMEM && had > LOAD * 0.8);
         free_chain(head->next);
     }
+}
+
+static void limit(void)
+{
+    use_up(RLIMIT_AS, "VmSize:", 12);
+}
+
+/* This counts what strict overcommit charges: private memory that may be written. */
+static void data_limit(void)
+{
+    use_up(RLIMIT_DATA, "VmData:", 8); /* idle()'s array is half of that. */
+}
+
+/* A buffer that grows in small steps seldom troubles the system, and keeps its contents. */
+static void creeping(void)
+{
+    char *buffer = NULL;
+    size_t changes = 0, room = 0;
+    for (size_t size = 64; size <= LOAD / 2; size += 64) {
+        buffer = realloc(buffer, size);
+        buffer[size - 1] = (char)(size / 64);
+        changes += malloc_usable_size(buffer) != room;
+        room = malloc_usable_size(buffer);
+        CHECK(room >= size);
+    }
+    for (size_t size = 64; size <= LOAD / 2; size += 64)
+        CHECK(buffer[size - 1] == (char)(size / 64));
+    CHECK(changes < 400 && room < LOAD / 2 + LOAD / 8);
+    CHECK(malloc_usable_size(realloc(buffer, 3 * MIB)) < 4 * MIB);
 }
 
 static void *allocate_and_exit(void *from_main)
@@ -151,7 +181,8 @@ static void neighbour(void)
 /* Prints how many MiB the kernel was asked to put on huge pages, under a load of each size. */
 static void advice(void)
 {
-    static const size_t loads[][2] = {{64, MIB}, {64, LOAD / 2}, {5000, LOAD / 2}, {LOAD, LOAD}};
+    static const size_t loads[][2] = {
+        {64, MIB / 8}, {64, LOAD / 2}, {5000, LOAD / 2}, {LOAD, LOAD}};
     for (size_t i = 0; i < sizeof loads / sizeof *loads; i++) {
         whole_chain(loads[i][0], loads[i][1]);
         FILE *maps = fopen("/proc/self/smaps", "r");
@@ -171,9 +202,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } patterns[] = {{"reuse", reuse},  {"idle", idle},       {"rounds", rounds},
-                    {"limit", limit},  {"threads", threads}, {"neighbour", neighbour},
-                    {"advice", advice}};
+    } patterns[] = {{"reuse", reuse},      {"idle", idle},
+                    {"rounds", rounds},    {"limit", limit},
+                    {"threads", threads},  {"neighbour", neighbour},
+                    {"advice", advice},    {"data-limit", data_limit},
+                    {"creeping", creeping}};
     for (size_t i = 0; argc == 2 && i < sizeof patterns / sizeof *patterns; i++) {
         if (strcmp(argv[1], patterns[i].name) == 0) {
             patterns[i].run();
