@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=common.bash
 source bench/common.bash
 scripts/need cmake debhelper meson pkg-kde-tools docbook-to-man docbook2x
-work=$PWD/build/bench/packages drivers=$PWD/bench/packages
+work=$PWD/build/bench/packages
 export DEB_BUILD_OPTIONS=parallel=$JOBS
 
 # unpack_debian FOLDER PACKAGE: Debian's own build of a binary package.
@@ -37,18 +37,15 @@ load() {
     unpack_debian "$folder/debian" "$LIBRARY"
     library=$(sh -c "$(library_in "$folder/debian")")
     mkdir "$here"
-    if [[ -d $CORPUS/${1#lib} ]]; then
-        corpus_load "${1#lib}"
-        (cd "$here" && generate_inputs)
-    fi
+    corpus_load "$(sed 's/^lib//; s/tinyxml2/pugixml/' <<<"$1")"
+    (cd "$here" && generate_inputs)
     case $1 in
     tinyxml2 | pugixml)
-        c++ -O2 -I"$folder/source" "$drivers/xml.cpp" "$library" -o "$here/xml"
-        BUILD='cmake -B out -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=Release && make -C out'
-        TRAIN="$here/xml 20000" BENCH="$here/xml 300000"
+        c++ -O2 -I"$folder/source" "$CORPUS/pugixml/xml.cpp" "$library" -o "$here/xml"
+        BUILD=${BUILD%&& c++*} TRAIN="$here/xml $here/train.xml" BENCH="$here/xml $here/bench.xml"
         ;;
     libjsoncpp)
-        c++ -O2 -I"$folder/source/include" "$drivers/json.cpp" "$library" -o "$here/json"
+        c++ -O2 -I"$folder/source/include" bench/packages/json.cpp "$library" -o "$here/json"
         TRAIN="$here/json $here/train.json" BENCH="$here/json $here/bench.json"
         ;;
     fribidi | expat)

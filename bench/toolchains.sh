@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=common.bash
 source bench/common.bash
 scripts/need ninja-build
-(($#)) || set -- gcc-16:lua gcc-16:ninja gcc-15:lua clang-23:lua
+(($#)) || set -- gcc-16:lua {gcc-16,gcc-15,clang-23}:pugixml
 bench=$PWD/build/bench/toolchains
 
 # use_compiler COMPILER: puts it first on PATH, with CMake.

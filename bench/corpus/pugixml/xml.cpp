@@ -1,6 +1,6 @@
-// xml COUNT: parses and prints COUNT elements, with whichever of the two libraries is at hand.
+// xml FILE: parses and prints a document many times, with whichever of two libraries is at hand.
 #include <cstdio>
-#include <cstdlib>
+#include <fstream>
 #include <sstream>
 #include <string>
 
@@ -15,7 +15,7 @@ size_t reprint(const std::string &text)
     std::ostringstream printed;
     document.load_string(text.c_str());
     document.save(printed);
-    return printed.str().size() + document.select_nodes("//sale[price > 500]").size();
+    return printed.str().size() + document.select_nodes("//*[price > 500]").size();
 }
 #elif __has_include(<tinyxml2.h>)
 #include <tinyxml2.h>
@@ -32,13 +32,10 @@ size_t reprint(const std::string &text)
 
 int main(int, char **words)
 {
-    std::string text = "<sales>";
-    for (int i = 0; i < 2000; i++)
-        text += "<sale id=\"" + std::to_string(i) + "\"><item>salt &amp; pepper</item><price>" +
-                std::to_string(i * 37 % 1000) + "</price></sale>\n";
-    text += "</sales>";
+    std::ostringstream text;
+    text << std::ifstream(words[1]).rdbuf();
     size_t total = 0;
-    for (long done = 0; done < std::strtol(words[1], nullptr, 10); done += 2000)
-        total += reprint(text);
+    for (int round = 0; round < 200; round++)
+        total += reprint(text.str());
     std::printf("%zu\n", total);
 }
