@@ -8,7 +8,7 @@ counters = {
 foreach kind, writer : counters
   foreach hooks, defines : {'interposing': ['-DINTERPOSE'], 'wrapping': []}
     custom_target(
-      input: ['files.c', 'hooks.c', 'module.c', 'signals.c', writer],
+      input: ['files.c', 'hooks.c', 'module.c', 'signals.c', 'watcher.c', writer],
       depend_files: ['gcda.h', 'llvm.h', 'names.h', 'runtime.h'],
       output: '@0@-@1@.o'.format(kind, hooks),
       command: [

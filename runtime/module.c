@@ -17,6 +17,9 @@ int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(
 int __cxa_at_quick_exit(void (*handler)(void *), void *owner);
 void __cxa_finalize(void *owner);
 
+/* atexit() needs it, and a library that a bare `ld` links has no start files to define it. */
+__attribute__((weak, visibility("hidden"))) void *__dso_handle = &__dso_handle;
+
 static bool is_program;
 
 __attribute__((used)) struct module temper_module = {
@@ -192,6 +195,8 @@ __attribute__((constructor(101))) static void load(void)
         __register_atfork(NULL, NULL, enter_child, &temper_module);
         __cxa_at_quick_exit(save_at_quick_exit, &temper_module);
         temper_signals_guard(is_program);
+        if (!temper_module.next)
+            temper_watch_if_go();
     }
     errno = cause;
 }

@@ -92,4 +92,9 @@ void temper_signals_release(void);
  * into what the program expects, and stands in for the new action if it needs that. */
 void temper_signal_changed(int signal, struct sigaction *old);
 
+/* watcher.c */
+
+/* Call once in a process, after the first module has joined. */
+void temper_watch_if_go(void);
+
 #pragma GCC visibility pop

@@ -232,7 +232,7 @@ const char *cmdline_object(const struct cmdline *cmdline, const char *source)
     return text_format("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
 }
 
-static bool is_probe_path(const char *path)
+bool is_probe_path(const char *path)
 {
     return text_matches(path_name(path),
                         LIST("conftest", "conftest.*", "conftest[0-9]*", "libconftest.*")) ||

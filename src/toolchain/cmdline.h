@@ -62,6 +62,8 @@ const char *cmdline_object(const struct cmdline *cmdline, const char *source);
 
 /* Whether this is a configure test of autoconf, CMake or Meson, run from the current folder. */
 bool cmdline_is_probe(const struct cmdline *cmdline);
+/* Whether the file belongs to such a test. */
+bool is_probe_path(const char *path);
 
 /* The command as it is, or if it is too long to run, with its arguments in a response file that
  * this process's children can read. */

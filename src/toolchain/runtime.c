@@ -2,6 +2,7 @@
 
 #include "base/elf.h"
 #include "base/path.h"
+#include "base/process.h"
 
 #include <fcntl.h>
 
@@ -46,6 +47,10 @@ static void add_object(struct strings *flags, const char *writer, enum runtime_l
 
 void runtime_add_for_gcc(struct stage *stage)
 {
+    /* A bare `ld` does not know gcc's folder. */
+    const char *library = command_output(LIST(stage->compiler.cc, "-print-file-name=libgcov.a"));
+    if (library)
+        strings_add(&stage->runtime, text_format("-L%s", path_folder(library)));
     add_object(&stage->link_dynamic, "gcc", RUNTIME_EXECUTABLE);
     add_object(&stage->link_static, "gcc", RUNTIME_STATIC);
     /* libgcov calls this in a forked child, by a weak reference that a static link leaves null. */

@@ -31,6 +31,8 @@ static struct strings with_runtime(const struct stage *stage, const link_words *
         if (i < words->count)
             strings_add(&arguments, words->at[i].text);
     }
+    if (place == words->count)
+        strings_add(&arguments, "-lc");
     return arguments;
 }
 
