@@ -22,7 +22,7 @@ make_sysroot() {
     ln -sfn usr/lib "$new/lib"
     arm_apt update
     arm_apt install -y --download-only --no-install-recommends \
-        lib{c6,deflate,dw,elf,iberty,jansson,lmdb,md,xxhash,zstd,zydis,stdc++-12}-dev
+        lib{c6,deflate,dw,elf,iberty,jansson,md,xxhash,zstd,zydis,stdc++-12}-dev
     (cd "$work/apt/archives" && arm_apt download libclang-rt-22-dev)
     for package in "$work"/apt/archives/*.deb; do
         dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$new"

@@ -12,7 +12,7 @@ BuildRequires:  gcc gcc-c++ meson binutils-devel zydis-devel
 BuildRequires:  clang(major) = 22
 BuildRequires:  llvm-devel(major) = 22
 BuildRequires:  pkgconfig(jansson) pkgconfig(libdeflate) pkgconfig(libdw) pkgconfig(libelf)
-BuildRequires:  pkgconfig(libmd) pkgconfig(libxxhash) pkgconfig(libzstd) pkgconfig(lmdb)
+BuildRequires:  pkgconfig(libmd) pkgconfig(libxxhash) pkgconfig(libzstd)
 Recommends:     gcc gcc-c++ make lld llvm
 Recommends:     clang(major) = 22
 Recommends:     compiler-rt(major) = 22

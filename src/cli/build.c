@@ -67,7 +67,7 @@ const struct command build_command = {
              NULL},
             {"parsed", "DIR", "share parsed sources between stages; alone, build as typed", NULL},
             {"learned", "DIR",
-             "keep the plans of callsite and lipo here, for stages in fresh trees", NULL},
+             "keep what callsite and lipo learn here, if each stage has a fresh tree", NULL},
             {0},
         },
     .wraps_command = true,

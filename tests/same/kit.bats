@@ -50,7 +50,8 @@ same_code() {
 @test "gcc finds its counts in a build folder of another name, by the Meson file" {
     enter_project meson
     recipe_for gcc pgo 'CC=cc meson setup out && ninja -C out app' out/app
-    without_temper meson setup other --native-file ../kit/temper.ini
+    mv ../kit '../the kit'
+    without_temper meson setup other --native-file '../the kit/temper.ini'
     without_temper ninja -C other app
     same_code other/app
     without_temper CC=cc meson setup plain
@@ -64,7 +65,8 @@ same_code() {
     printf 'temper-libc 1\nfast snprintf\nfast strcmp\n' >../recipe/libc.txt
     temper export --recipe ../recipe --to ../kit
     equals "$(grep -rIL . ../kit/src ../kit/bin)" ""
-    without_temper make -j2 -f Makefile -f ../kit/temper.mk
+    ln -s kit "../Ann's kit"
+    without_temper make -j2 -f Makefile -f "../Ann's kit/temper.mk"
     contains "$(readelf -SW app)" .temper.heap
     equals "$(./app 100)" "$(../expected 100)"
 
