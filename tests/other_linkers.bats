@@ -25,9 +25,13 @@ reaches() {
         cc -O2 -w main.c -L. -ltwice -Wl,-rpath,\$ORIGIN -o app'
 }
 
-@test "a bare ld links a program" {
-    reaches 2 'cc -O2 -w -c twice.c main.c && start=$(dirname "$(cc -print-file-name=crt1.o)") &&
-        ld -dynamic-linker /lib64/ld-linux-x86-64.so.2 $start/crt[1i].o *.o -lc $start/crtn.o -o app'
+@test "a bare ld links a program, also if the build gives its path" {
+    local ld
+    for ld in ld /usr/bin/ld; do
+        [[ $ld == ld || $(temper doctor) == *"mount namespace with overlays"* ]] || skip "no isolation here"
+        reaches 2 'cc -O2 -w -c twice.c main.c && start=$(dirname "$(cc -print-file-name=crt1.o)") &&
+            '$ld' -dynamic-linker /lib64/ld-linux-x86-64.so.2 $start/crt[1i].o *.o -lc $start/crtn.o -o app'
+    done
 }
 
 @test "a program that ends as Go's do, by a bare system call, keeps its counts and has no child" {

@@ -47,9 +47,7 @@ struct strings objects_bypassed(const struct strings *written, const struct jour
     struct strings found = {0};
     for (size_t i = 0; i < written->count; i++) {
         const char *path = written->at[i], *name = path_name(path);
-        bool is_probe = text_matches(path, LIST("*/CMakeFiles/[0-9]*", "*/CMakeScratch/*",
-                                                "*/meson-private/*", "*/conftest*"));
-        if (text_matches(name, LIST("*.o", "*.os", "*.obj")) && !is_probe &&
+        if (text_matches(name, LIST("*.o", "*.os", "*.obj")) && !is_probe_path(path) &&
             !map_get(&known, name, stem_length(name)) && is_compiled_from_c(path))
             strings_add(&found, path);
     }

@@ -179,6 +179,11 @@ int isolation_view(const struct workspace *workspace, const struct slot *slot)
     return view;
 }
 
+static bool is_build_tool(const char *name)
+{
+    return is_compiler_name(name) || is_linker_name(name);
+}
+
 /* Only a link can be covered: the compiler itself must stay where it finds its other files. The
  * script keeps the name that it was called by, which tells a compiler its language. */
 static bool add_cover(const struct workspace *workspace, const struct slot *slot, const char *link,
@@ -187,7 +192,7 @@ static bool add_cover(const struct workspace *workspace, const struct slot *slot
     struct stat status;
     bool is_link = link && lstat(link, &status) == 0 && S_ISLNK(status.st_mode);
     const char *real = is_link ? path_real(link) : NULL;
-    if (!real || !is_compiler_name(path_name(real)))
+    if (!real || !is_build_tool(path_name(real)))
         return true;
     const char *script = slot_file(slot, text_format("cover-%zu", mounts->count));
     const char *text =
@@ -205,7 +210,7 @@ int isolation_compiling_view(const struct workspace *workspace, const struct slo
     mount_list mounts = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++) {
-        if (!is_compiler_name(names.at[i]))
+        if (!is_build_tool(names.at[i]))
             continue;
         const char *usual = path_join("/usr/bin", names.at[i]);
         const char *found = path_find_program(names.at[i]);
