@@ -43,7 +43,7 @@ built_with_all() {
     localedef -i tr_TR -f UTF-8 ../dotless
     cp "$ROOT"/tests/libc/differential/* .
     local name build='gcc -O2 -w -c *.c &&
-        g++ -O2 -Wall -fvisibility-inlines-hidden text.cpp *.o -o app'
+        g++ -O2 -Wall -fvisibility-inlines-hidden *.cpp *.o -o app'
     optimize gcc libc "$build" './app 3000'
     for name in $ROWS; do
         grep -E "^# $name: [1-9][0-9]+ of [0-9]+ calls were fast" <<<"$choice"

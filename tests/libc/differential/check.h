@@ -62,3 +62,4 @@ void test_numbers(void);
 void test_multibyte(void);
 void test_formats(void);
 void test_streams(void);
+void test_iostreams(void);

@@ -91,6 +91,7 @@ static void *test_all(void *rounds)
         test_multibyte();
         test_formats();
         test_streams();
+        test_iostreams();
     }
     return NULL;
 }
