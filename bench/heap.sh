@@ -4,7 +4,7 @@
 # are called alike.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/need gcc g++ time hyperfine libmimalloc-dev libjemalloc-dev libgoogle-perftools-dev gawk \
+scripts/need gcc g++ time libmimalloc-dev libjemalloc-dev libgoogle-perftools-dev gawk \
     original-awk mawk jq lua5.4 perl bc m4 sqlite3 ninja-build cmake bison xsltproc
 # shellcheck source=corpus/corpus.bash
 source bench/corpus/corpus.bash
@@ -80,15 +80,16 @@ measure_program() {
     echo "$1 $(ROUNDS=${ROUNDS:-3} "$root/bench/side-by-side" "${runs[@]}" | xargs) ${peaks[*]}"
 }
 
-# The same for a number of threads, by the clock: waiting for a lock takes no CPU time.
+# The same for a number of threads, which may run on every core. CPU time holds on a busy machine. It
+# has the cost of sharing memory and of calls to wait for a lock, but not the wait itself.
 measure_threads() {
-    local allocator runs=() peaks=()
+    local allocator runs=() peaks=() cores
+    cores=$(taskset -pc $$ | sed 's/.* //')
     for allocator in "${allocators[@]}"; do
-        runs+=("$(under "$allocator" threads) ./threads $1")
+        runs+=("taskset -c $cores $(under "$allocator" threads) ./threads $1")
         peaks+=("$(peak_of "${runs[-1]}")")
     done
-    hyperfine -N --style none --runs 3 --export-json times.json "${runs[@]}" 2>/dev/null
-    echo "$1 $(jq -r '.results | .[0].median as $first | .[].median / $first' times.json | xargs) ${peaks[*]}"
+    echo "$1 $(ROUNDS=${ROUNDS:-3} "$root/bench/side-by-side" "${runs[@]}" | xargs) ${peaks[*]}"
 }
 
 # table HEADING [MEAN]: turns those lines into speed over glibc's, with peak MiB in brackets.
@@ -122,7 +123,7 @@ if (($#)); then
     exit
 fi
 mapfile -t programs < <(printf '%s\n' "${!commands[@]}" | sort)
-echo "Speed over the allocator of $(getconf GNU_LIBC_VERSION), and in brackets peak memory in MiB."
+echo "Speed by CPU time over the allocator of $(getconf GNU_LIBC_VERSION), and in brackets peak memory in MiB."
 echo
 programs_table "${programs[@]}"
 echo

@@ -31,7 +31,7 @@ static PER_THREAD struct {
 } thread;
 
 static pthread_key_t exit_key;
-static size_t slots_per_thread;
+static size_t slots_per_thread = 1; /* bin_pop() reads one past the last stack. */
 
 static size_t slots_for(size_t size_class)
 {

@@ -305,6 +305,7 @@ INLINE size_t glibc_size_for(size_t wanted)
 INLINE void *bin_pop(struct bin *bin)
 {
     block_word *block = *bin->top++;
+    __builtin_prefetch(*bin->top, 1); /* A stack that is now empty has any value here. */
     block[1] = 0;
     return block;
 }
