@@ -22,20 +22,24 @@ static struct strings files_in_project(const struct profile *profile)
     return files;
 }
 
+static bool write_as_text(const struct profile *profile, const char *to, const char *landmarks)
+{
+    struct strings files = files_in_project(profile);
+    if (files.count && !file_write_text(landmarks, text_format("%s\n", strings_join(&files, "\n"))))
+        return false;
+    return profile_write_text(profile, text_format("%s" KIT_TEXT_PROFILE, to),
+                              &(struct write_options){0});
+}
+
 bool kit_copy_material(const char *from, const char *to, const char *landmarks)
 {
-    if (!text_ends(from, ".profdata"))
+    enum profile_kind kind = KIND_NONE;
+    if (text_ends(from, ".profdata") && !profile_probe(from, &kind))
+        return false;
+    if (kind == KIND_NONE)
         return file_copy(from, to);
-    enum profile_kind kind;
     struct profile profile = {0};
-    bool ok = profile_probe(from, &kind) && (kind == KIND_NONE || profile_read(&profile, from));
-    struct strings files = files_in_project(&profile);
-    if (ok && files.count)
-        ok = profile_write_text(&profile, text_format("%s" KIT_TEXT_PROFILE, to),
-                                &(struct write_options){0}) &&
-             file_write_text(landmarks, text_format("%s\n", strings_join(&files, "\n")));
-    else if (ok)
-        ok = file_copy(from, to);
+    bool ok = profile_read(&profile, from) && write_as_text(&profile, to, landmarks);
     profile_free(&profile);
     return ok;
 }

@@ -64,7 +64,7 @@ same_code() {
     recipe_for clang-22 libc,pgo,full,heap,huge-pages make ./app
     printf 'temper-libc 1\nfast snprintf\nfast strcmp\n' >../recipe/libc.txt
     temper export --recipe ../recipe --to ../kit
-    equals "$(grep -rIL . ../kit/src ../kit/bin)" ""
+    equals "$(find ../kit -type f -size +0 -exec grep -IL . {} +)" ""
     ln -s kit "../Ann's kit"
     without_temper make -j2 -f Makefile -f "../Ann's kit/temper.mk"
     contains "$(readelf -SW app)" .temper.heap
