@@ -16,6 +16,7 @@
 #pragma weak __ctype_b_loc
 #pragma weak __ctype_tolower_loc
 #pragma weak __ctype_toupper_loc
+__asm__(".weak __stack_chk_fail");
 
 struct __temper_findings __temper_found;
 

@@ -34,6 +34,11 @@ built_with_all() {
     lacks "$output" warning
 }
 
+# bound PROGRAM ARGUMENT: the library's functions that it calls. The loader binds each at its first call.
+bound() {
+    LD_DEBUG=bindings "$@" 2>&1 | grep -F "binding file $1 "
+}
+
 # bats test_tags=slow
 @test "each fast path is taken, and agrees with the library at page ends and in odd locales" {
     export LOCPATH=$BATS_TEST_TMPDIR:/usr/lib/locale
@@ -80,9 +85,14 @@ EOF
     contains "$choice" $'\nfast snprintf\n'
     contains "$(cat temper-out/report.json)" 'fast paths for strcmp, fmod'
     equals "$(temper-out/tree/app x)" "$(./plain x)"
+    contains "$(bound ./plain x)" snprintf
+    lacks "$(bound temper-out/tree/app x)" snprintf
+    lacks "$(bound temper-out/tree/app x)" strcmp
+    lacks "$(bound temper-out/tree/app x)" fmod
     optimize clang-22 libc,pgo,full 'cc -O2 app.c -o app -lm' './app a-long-common-prefix'
     contains "$choice" '# strcmp: 0 of 5000 calls were fast'
     lacks "$choice" 'fast strcmp'
+    lacks "$(bound temper-out/tree/app x)" snprintf
     equals "$(temper-out/tree/app x)" "$(./plain x)"
 }
 

@@ -1,4 +1,4 @@
-/* Strings that differ or end early. Neither of these reads past an end. */
+/* Strings and blocks that differ or end early. */
 #if defined _STRING_H && !defined __TEMPER_STRING_H
 #define __TEMPER_STRING_H
 
@@ -6,11 +6,19 @@
 
 #define __TEMPER_EARLY 8 /* bytes */
 
+/* Whether gcc may fold the library's call. Were it asked about that call itself, it would make the
+ * call first. clang folds the loops instead. */
+#ifdef __clang__
+#define __TEMPER_LITERALS(a, b) 0
+#else
+#define __TEMPER_LITERALS(a, b) (__builtin_constant_p(*(a)) && __builtin_constant_p(*(b)))
+#endif
+
 #if __TEMPER_WANTS(strcmp) && !defined strcmp
 __TEMPER_INLINE int __NTH(strcmp(const char *__a, const char *__b))
 {
     int __i;
-    if (!__builtin_constant_p(__builtin_strcmp(__a, __b)) && __TEMPER_MAY(strcmp, strcmp)) {
+    if (!__TEMPER_LITERALS(__a, __b) && __TEMPER_MAY(strcmp, strcmp)) {
         if (__a == __b) /* Interpreters keep one copy of each name. */
             return __TEMPER_HIT(strcmp, 0);
         for (__i = 0; __i < __TEMPER_EARLY; __i++) {
@@ -27,7 +35,7 @@ __TEMPER_INLINE int __NTH(strcmp(const char *__a, const char *__b))
 __TEMPER_INLINE int __NTH(strncmp(const char *__a, const char *__b, size_t __n))
 {
     size_t __i;
-    if (!__builtin_constant_p(__builtin_strncmp(__a, __b, __n)) && __TEMPER_MAY(strncmp, strncmp))
+    if (!(__n && __TEMPER_LITERALS(__a, __b)) && __TEMPER_MAY(strncmp, strncmp))
         for (__i = 0; __i < __TEMPER_EARLY; __i++) {
             int __x, __y;
             if (__i == __n)
