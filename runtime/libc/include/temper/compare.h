@@ -13,13 +13,14 @@ typedef char __temper_loose_bytes
     __attribute__((__vector_size__(16), __aligned__(1), __may_alias__));
 
 /* The compiler must not learn how short the block is. */
-__TEMPER_INLINE __temper_bytes __temper_load(const void *__block)
+__TEMPER_INLINE __attribute__((__nothrow__)) __temper_bytes __temper_load(const void *__block)
 {
     __asm__("" : "+r"(__block));
     return *(const __temper_loose_bytes *)__block;
 }
 
-__TEMPER_INLINE int __temper_compare(const void *__a, const void *__b, __SIZE_TYPE__ __n)
+__TEMPER_INLINE __attribute__((__nothrow__)) int __temper_compare(const void *__a, const void *__b,
+                                                                  __SIZE_TYPE__ __n)
 {
     unsigned __one = (__SIZE_TYPE__)__a % 4096, __other = (__SIZE_TYPE__)__b % 4096;
     if (!__builtin_constant_p(__n) && __TEMPER_MAY(memcmp, 0) && __n && __one <= 4096 - 16 &&
