@@ -1,5 +1,6 @@
 # These objects are linked into other projects, so they take none of this build's flags, such as
 # -flto. Without a PLT, a signal handler never enters the dynamic loader.
+runtime_flags = ['-std=c11', '-D_GNU_SOURCE', '-O2', '-Wall', '-Wextra', '-fPIC', '-fno-plt', '-fvisibility=hidden']
 counters = {
   'clang': ['clang.c'],
   'gcc': ['gcc.c', 'gcda.c'],
@@ -13,8 +14,8 @@ foreach kind, writer : counters
       output: '@0@-@1@.o'.format(kind, hooks),
       command: [
         cc.cmd_array(),
-        ['-std=c11', '-D_GNU_SOURCE', '-O2', '-Wall', '-Wextra', '-fPIC', '-fno-plt'],
-        ['-fvisibility=hidden', '-r', '-nostdlib', defines, '@INPUT@', '-o', '@OUTPUT@'],
+        runtime_flags,
+        ['-r', '-nostdlib', defines, '@INPUT@', '-o', '@OUTPUT@'],
         # BOLT numbers static functions of one name, so the runtime's must not count.
         kind == 'bolt' ? ['-Wl,--discard-all'] : [],
       ],
@@ -24,3 +25,11 @@ foreach kind, writer : counters
     )
   endforeach
 endforeach
+custom_target(
+  input: 'early_tls.c',
+  output: 'early-tls.o',
+  command: [cc.cmd_array(), runtime_flags, '-c', '@INPUT@', '-o', '@OUTPUT@'],
+  build_by_default: true,
+  install: true,
+  install_dir: home / 'runtime',
+)

@@ -164,3 +164,17 @@ teardown() {
     contains "$(nm --extern-only work.o)" work
     lacks "$(nm --extern-only work.o)" ' i f'
 }
+
+@test "an ifunc resolver may call into another of the project's libraries" {
+    echo 'static int one(void) { return 1; } int (*volatile ask)(void) = one; int level(void) { return ask(); }
+        __thread int calls; int count(void) { return ++calls; }' >level.c
+    echo 'extern __thread int calls __attribute__((tls_model("initial-exec"))); int seen(void) { return calls; }' >seen.c
+    printf '%s\n' 'int level(void), count(void), seen(void), twice_(int *);' \
+        'static int one(void) { int x = 20 + count(); return twice_(&x) - 41 - seen(); }' \
+        'static void *resolve(void) { return level() ? one : 0; }' \
+        'int f(void) __attribute__((ifunc("resolve"))); int main(void) { return f(); }' >main.c
+    for compiler in gcc clang-22; do
+        trains $compiler 'cc -O2 -fPIC -shared level.c seen.c twice.c -o cpu.so; cc -O2 main.c ./cpu.so -o app'
+        lacks "$output" "as typed"
+    done
+}

@@ -55,6 +55,7 @@ void runtime_add_for_gcc(struct stage *stage)
     add_object(&stage->link_static, "gcc", RUNTIME_STATIC);
     /* libgcov calls this in a forked child, by a weak reference that a static link leaves null. */
     strings_add(&stage->link_static, "-Wl,--undefined=pthread_mutex_init");
+    strings_add(&stage->link_library, path_resource("runtime/early-tls.o"));
     add_object(&stage->link_library, "gcc", RUNTIME_SHARED);
 }
 
