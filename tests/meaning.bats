@@ -268,6 +268,37 @@ END
 }
 
 # bats test_tags=slow
+@test "gcc too vectorises a loop that the training missed, or hardly ran, in a function that it ran" {
+    cat >app.c <<'END'
+#include <stdlib.h>
+#define APART __attribute__((noipa))
+int a[4096], b[4096];
+volatile int rare;
+APART static int partly(int n) { int s = 1; if (rare) for (int i = 0; i < n; i++) s += a[i] + b[i] * 3; return s; }
+APART int nested(int n) {
+    switch (rare) { case 0: return n; case 1: abort(); }
+    while (rare--) for (int i = 0; i < n; i++) a[i] = b[i] > 9 ? a[i] + 1 : b[i];
+    exit(0);
+}
+APART void hardly(int n) { for (int i = 0; i < n; i++) a[i] += b[i]; }
+int main(void) { b[rare] = rare; hardly(500); for (int i = 0; i < 9000000; i++) rare = partly(i) + nested(i) < 0; }
+END
+    local build='gcc -O3 -c app.c; gcc app.o -o app'
+    temper build --instrument --compiler gcc -- sh -c "$build"
+    ./app && ./app
+    cp -r .temper/gathered ../counts
+    for steps in pgo pgo,full; do
+        run -0 temper build --profile ../counts --compiler gcc --steps $steps --min-match 100 -- sh -c "$build"
+        lacks "$output" warning
+        for function in partly nested hardly; do
+            contains "$(objdump -d app | sed -n "/^[0-9a-f]* <${function}[.>]/,/^\$/p")" xmm
+        done
+    done
+    run -0 temper build --profile ../counts --compiler gcc --steps pgo,size=0 -- sh -c "$build"
+    lacks "$(objdump -d app)" xmm
+}
+
+# bats test_tags=slow
 @test "a library's static initialiser calls the function that replaces its own" {
     printf '%s\n' 'template <class T> T same(T x) { return x; }' 'extern "C" int allowed() { return 1; }' \
         'struct Rule { int value; Rule() : value(same(allowed())) {} }; static Rule rule;' \
@@ -305,5 +336,22 @@ END
             agree 11 ./app
             was_joined
         done
+    done
+}
+
+# bats test_tags=slow
+@test "under -fno-builtin, LTO keeps the calls to a malloc and strlen that come only at run time" {
+    printf '%s\n' '#include <stdlib.h>' 'void *make(void); size_t measure(const char *);' \
+        'int probe(void) { free(make()); return measure("four"); }' >probe.c
+    printf '%s\n' '#include <stdlib.h>' '#include <string.h>' 'void *make(void) { return malloc(77); }' \
+        'size_t measure(const char *text) { return strlen(text); }' >make.c
+    echo 'int made; void *__libc_malloc(unsigned long); unsigned long strlen(const char *text) { return made; }
+        void *malloc(unsigned long n) { made += n == 77; return __libc_malloc(n); }' |
+        gcc -shared -fPIC -xc - -o ../other.so
+    for recipe in "gcc-12 full" "clang-22 thin"; do
+        # shellcheck disable=SC2086
+        both $recipe 'gcc -O2 -fno-builtin *.c -o app'
+        agree 1 'LD_PRELOAD=../other.so ./app'
+        was_joined
     done
 }

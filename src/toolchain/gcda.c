@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "toolchain/census.h"
+#include "toolchain/gcov_loops.h"
 #include "toolchain/gcov_notes.h"
 #include "toolchain/journal.h"
 #include "toolchain/stage_profile.h"
@@ -125,29 +126,58 @@ static void journal_paired(const char *folder, const struct fit *fit)
     journal_census(folder, &keys);
 }
 
+/* Makes the file `expected` in `folder` from the counts of an object that had another path. */
+static bool find_moved_counts(const struct hook_call *call, const struct strings *names,
+                              const gcov_functions *built, const char *folder, const char *expected)
+{
+    struct fit fit = best_fit(call->value, names, built);
+    if (!fit.name)
+        return false;
+    const char *original = path_join(call->value, fit.name);
+    if (!gcov_reidentify(original, path_join(folder, expected), &fit.trained, fit.identifiers))
+        return false;
+    /* Through a linked folder, gcc may see another path than temper does, and ask for this one. */
+    (void)!symlink(original, path_join(folder, fit.name));
+    journal_paired(call->folder, &fit);
+    return true;
+}
+
+static bool spares_missed_code(const struct stage *stage)
+{
+    return !strings_has(&stage->compile, "-fno-profile-partial-training");
+}
+
+static bool may_miss_loops(const char *path)
+{
+    gcov_functions trained = {0};
+    bool may = gcov_read(path, &trained) && gcov_may_miss_loops(&trained);
+    vec_free(&trained);
+    return may;
+}
+
 static void adapt_counts(struct hook_call *call)
 {
     const char *counts = call->value, *root = call->stage->root;
     const char *expected = expected_name(root, call->cmdline);
     if (!path_inside(path_absolute("."), root)) /* beside the project; see rewrite.c */
         expected = expected_name(path_folder(root), call->cmdline);
-    if (!expected || path_exists(path_join(counts, expected)))
+    if (!expected)
         return;
-    struct strings names = files_named_after(counts, call->cmdline->sources.at[0]);
-    if (!names.count)
+    const char *original = path_join(counts, expected),
+               *folder = path_join(call->folder, "adapted");
+    const char *adapted = path_join(folder, expected);
+    bool moved = !path_exists(original), spares = spares_missed_code(call->stage);
+    struct strings names = {0};
+    if (moved)
+        names = files_named_after(counts, call->cmdline->sources.at[0]);
+    bool needs_change = moved ? names.count : spares && may_miss_loops(original);
+    if (!needs_change || !folder_make(folder))
         return;
     gcov_functions built = gcov_notes_take(call->stage, call->cmdline, call->cxx);
-    struct fit fit = best_fit(counts, &names, &built);
-    const char *folder = path_join(call->folder, "adapted");
-    if (!fit.name || !folder_make(folder))
+    if (moved && !find_moved_counts(call, &names, &built, folder, expected))
         return;
-    const char *original = path_join(counts, fit.name);
-    if (!gcov_reidentify(original, path_join(folder, expected), &fit.trained, fit.identifiers))
-        return;
-    /* Through a linked folder, gcc may see another path than temper does, and ask for this one. */
-    (void)!symlink(original, path_join(folder, fit.name));
-    stage_replace_profile(call->stage, folder);
-    journal_paired(call->folder, &fit);
+    if (!spares || gcov_add_missed_loops(moved ? adapted : original, adapted, &built))
+        stage_replace_profile(call->stage, folder);
 }
 
 const struct hook gcda_hook = {"gcda", .before = adapt_counts};

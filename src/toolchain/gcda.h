@@ -10,5 +10,6 @@
 bool gcda_fits(const char *counts, const char *root, const struct cmdline *cmdline);
 
 /* Where the file that gcc will ask for is missing, makes it from the counts of a source with the
- * same name and functions. Its value is the folder of counts, which it does not change. */
+ * same name and functions. It also adds the loops that the training missed; see gcov_loops.h. Its
+ * value is the folder of counts, which it does not change. */
 extern const struct hook gcda_hook;

@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/folder.h"
-#include "base/table.h"
 
 #include <string.h>
 
@@ -14,11 +13,14 @@ enum {
     MAGIC_NOTES = 0x67636e6f,
     MAGIC_COUNTS = 0x67636461,
     TAG_FUNCTION = 0x01000000, /* identifier, checksum of the position, checksum of the flow */
+    TAG_ARCS = 0x01430000,     /* a block, then the target and the flags of each arc from it */
     TAG_ARC_COUNTERS = 0x01a10000,
     /* For each indirect call, in 64-bit words: a total, how many targets, and each one's identifier
      * and count. */
     TAG_CALL_TARGETS = 0x01a90000,
     HEADER_BYTES = 16,
+    ARC_IN_TREE = 1,
+    ARC_FAKE = 2,
 };
 
 static uint32_t word_at(const struct buffer *file, size_t offset)
@@ -45,7 +47,31 @@ static bool next_record(const struct buffer *file, struct gcov_record *record)
     return true;
 }
 
-static bool parse(const struct buffer *file, gcov_functions *functions)
+static void parse_arcs(const struct buffer *file, struct gcov_record record,
+                       struct gcov_function *function)
+{
+    for (size_t at = record.start + 4; at + 8 <= record.end; at += 8) {
+        uint32_t flags = word_at(file, at + 4);
+        struct gcov_arc arc = {word_at(file, record.start), word_at(file, at),
+                               .is_counted = !(flags & ARC_IN_TREE), .is_fake = flags & ARC_FAKE};
+        vec_push(&function->arcs, arc);
+        function->counters += arc.is_counted;
+    }
+}
+
+static void parse_counters(const struct buffer *file, struct gcov_record record,
+                           struct gcov_function *function)
+{
+    function->offset = record.start;
+    function->counters = (record.end - record.start) / 8;
+    for (size_t at = record.start; at < record.end; at += 8) {
+        uint64_t count = word_at(file, at) | (uint64_t)word_at(file, at + 4) << 32;
+        function->count += count;
+        function->has_zero |= !count;
+    }
+}
+
+bool gcov_read_bytes(const struct buffer *file, gcov_functions *functions)
 {
     struct gcov_record record = {.end = HEADER_BYTES};
     size_t first = functions->count;
@@ -57,22 +83,30 @@ static bool parse(const struct buffer *file, gcov_functions *functions)
         if (record.end > file->size)
             return fail("a record ends at byte %zu, the file has %zu", record.end, file->size);
         if (record.tag == TAG_FUNCTION && record.end - record.start >= 12)
-            vec_push(functions, (struct gcov_function){word_at(file, record.start),
-                                                       word_at(file, record.start + 8), 0});
-        if (record.tag != TAG_ARC_COUNTERS || functions->count == first)
+            vec_push(functions,
+                     (struct gcov_function){.identifier = word_at(file, record.start),
+                                            .checksum = word_at(file, record.start + 8)});
+        if (functions->count == first)
             continue;
-        for (size_t at = record.start; at < record.end; at += 8)
-            functions->at[functions->count - 1].count +=
-                word_at(file, at) | (uint64_t)word_at(file, at + 4) << 32;
+        if (record.tag == TAG_ARCS)
+            parse_arcs(file, record, &functions->at[functions->count - 1]);
+        else if (record.tag == TAG_ARC_COUNTERS)
+            parse_counters(file, record, &functions->at[functions->count - 1]);
     }
     return true;
+}
+
+/* The first record is the summary, which starts so. */
+uint32_t gcov_runs(const struct buffer *file)
+{
+    return word_at(file, HEADER_BYTES + 8);
 }
 
 bool gcov_read(const char *path, gcov_functions *functions)
 {
     struct buffer file = {0};
     bool ok = file_read(path, &file) &&
-              (parse(&file, functions) || fail_context("cannot read '%s'", path));
+              (gcov_read_bytes(&file, functions) || fail_context("cannot read '%s'", path));
     buffer_free(&file);
     return ok;
 }
@@ -86,8 +120,7 @@ bool gcov_read_folder(const char *folder, gcov_functions *functions)
     return ok;
 }
 
-/* From each identifier to its function. */
-static struct table index_functions(const gcov_functions *functions)
+struct table gcov_index(const gcov_functions *functions)
 {
     struct table index = {0};
     for (size_t i = 0; i < functions->count; i++)
@@ -107,7 +140,7 @@ static int by_checksum_then_place(const void *left, const void *right)
 
 static function_list sorted_without(const gcov_functions *functions, const gcov_functions *others)
 {
-    struct table known = index_functions(others);
+    struct table known = gcov_index(others);
     function_list list = {0};
     for (size_t i = 0; i < functions->count; i++)
         if (!table_get(&known, functions->at[i].identifier).pointer)
@@ -146,7 +179,7 @@ static void pair_by_shape(const gcov_functions *trained, const gcov_functions *b
 
 size_t gcov_pair(const gcov_functions *trained, const gcov_functions *built, uint32_t *identifiers)
 {
-    struct table index = index_functions(built);
+    struct table index = gcov_index(built);
     for (size_t i = 0; i < trained->count; i++) {
         const struct gcov_function *same = table_get(&index, trained->at[i].identifier).pointer;
         identifiers[i] = same && same->checksum == trained->at[i].checksum ? same->identifier : 0;

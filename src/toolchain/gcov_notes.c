@@ -17,6 +17,9 @@ gcov_functions gcov_notes_take(const struct stage *stage, const struct cmdline *
     struct strings command = {0};
     strings_add(&command, cxx ? stage->compiler.cxx : stage->compiler.cc);
     strings_extend(&command, rewrite_for_source(stage, cmdline, source).at);
+    for (size_t i = 0; i < stage->compile.count; i++)
+        if (!text_starts(stage->compile.at[i], "-fprofile-"))
+            strings_add(&command, stage->compile.at[i]);
     strings_extend(&command,
                    LIST("-fprofile-generate", "-ftest-coverage", "-flto", "-fno-fat-lto-objects",
                         "-c", text_format("-fprofile-note=%s", notes), "-o", object));

@@ -6,6 +6,7 @@ sources += files(
   'dialect.c',
   'fields.c',
   'gcov.c',
+  'gcov_loops.c',
   'gcov_notes.c',
   'handover.c',
   'hook.c',

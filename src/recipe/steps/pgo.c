@@ -26,6 +26,13 @@ static void gcc_flags(const struct step_context *context, struct stage *stage)
                    LIST(text_format("-fprofile-use=%s", context->profile), "-fprofile-correction",
                         "-fprofile-partial-training", "-Wno-missing-profile",
                         "-Wno-coverage-mismatch", "-Wno-coverage-invalid-line-number"));
+    /* It does the same to what ran little, unless all that ran is hot. */
+    const char *const *all_hot =
+        LIST("--param=hot-bb-count-fraction=2147483647", "--param=hot-bb-count-ws-permille=1000");
+    if (!context->gives_up_cold_code) {
+        strings_extend(&stage->compile, all_hot);
+        strings_extend(&stage->linker, all_hot);
+    }
 }
 
 static bool flags(const struct step_context *context, struct stage *stage)
