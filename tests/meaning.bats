@@ -355,3 +355,24 @@ END
         was_joined
     done
 }
+
+# bats test_tags=slow
+@test "a library keeps its -init function, the names of its templates, and a replaceable alias" {
+    printf '%s\n' '#include <type_traits>' 'static int own() { return 1; }' \
+        'template <class T, std::enable_if_t<(sizeof(T) > 1), int> = 0> int some(T) { return 0; } template int some(int);' \
+        'extern "C" int allowed() __attribute__((alias("_ZL3ownv")));' >near.cc
+    echo 'static int ready; extern "C" { int allowed(); void up() { ready = 10; } int probe() { return ready + allowed(); } }' >far.cc
+    echo '{ global: probe; allowed; _Z*; local: *; };' >exports.map
+    echo 'int allowed(void) { return 2; }' | gcc -shared -fPIC -xc - -o ../other.so
+    while read -r typed compiler steps; do
+        both "$compiler" "$steps" "$typed -O2 -w -fPIC -shared near.cc far.cc -Wl,-init,up,--version-script=exports.map -o lib.so
+            gcc -O2 main.c seven.c ./lib.so -o app"
+        agree 12 'LD_PRELOAD=../other.so ./app'
+        [[ $typed != g++ ]] || agree _Z4someIiLi0EEiT_ 'nm -D lib.so | grep -o "_Z4some.*"'
+    done <<END
+g++ gcc-12 full
+g++ clang-22 thin
+g++ clang-22 thin,direct-calls
+clang++-22 clang-22 thin
+END
+}

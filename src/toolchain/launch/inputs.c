@@ -66,6 +66,20 @@ struct strings link_redirected(const link_words *words)
     return names;
 }
 
+struct strings link_initialisers(const link_words *words)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->at[i].text;
+        if (text_matches(word, LIST("-init=*", "--init=*", "-fini=*", "--fini=*")))
+            strings_add(&names, strchr(word, '=') + 1);
+        else if (i &&
+                 text_matches(words->at[i - 1].text, LIST("-init", "--init", "-fini", "--fini")))
+            strings_add(&names, word);
+    }
+    return names;
+}
+
 static const char *find_library(const struct strings *folders, const char *name, bool only_static)
 {
     const char *archive = name[0] == ':' ? name + 1 : text_format("lib%s.a", name);

@@ -20,6 +20,8 @@ bool link_words_have(const link_words *words, const char *const *patterns);
 struct strings link_wrapped(const link_words *words);
 /* Those, and the ones that --defsym gives another value. */
 struct strings link_redirected(const link_words *words);
+/* The functions that -init and -fini name. */
+struct strings link_initialisers(const link_words *words);
 
 struct link_object {
     const uint8_t *bytes;

@@ -109,6 +109,10 @@ static void choose_lto_twins(struct link *link)
     map_free(&taken);
     if (keep_uses(inputs, link_redirected(&inputs->words)))
         add_note(link, "objects that name a symbol of --wrap or --defsym were left out of LTO");
+    /* GNU ld does not tell gcc that it needs these. */
+    if (link->launch->stage.compiler.kind == COMPILER_GCC &&
+        keep_uses(inputs, link_initialisers(&inputs->words)))
+        add_note(link, "objects that name a function of -init or -fini were left out of LTO");
     if (keep_uses(inputs, link->own_builtins))
         add_note(link, text_format("objects that use the project's own %s%s were left out of LTO",
                                    link->own_builtins.at[0],
@@ -399,7 +403,8 @@ bool link_takes_bitcode(const struct cmdline *cmdline)
 {
     link_words words = link_words_of(cmdline);
     bool takes = !cmdline->shared && !cmdline->relocatable && !link_is_bare(cmdline, &words) &&
-                 !link_redirected(&words).count && !linker_obstacle_in_words(&words);
+                 !link_redirected(&words).count && !link_initialisers(&words).count &&
+                 !linker_obstacle_in_words(&words);
     vec_free(&words);
     return takes;
 }

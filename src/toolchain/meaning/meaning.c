@@ -219,6 +219,9 @@ static void carry_language(const struct translation *translation, const struct s
         return;
     /* dwz, which packagers run on gcc's output, cannot read clang's kind of DWARF 5. */
     strings_add(flags, "-fdebug-default-version=4");
+    /* clang 18 and gcc 14 began to name templates after their constraints and parameters' types. */
+    if (cxx && translation->staged.major >= 18 && translation->typed.major < 14)
+        strings_add(flags, "-fclang-abi-compat=17");
     if (cxx && translation->staged.major < 19 &&
         !text_matches(cmdline_last(cmdline, LIST("-std=*", "-ansi")),
                       LIST("*98", "*03", "*11", "*0x", "-ansi")))

@@ -162,8 +162,8 @@ static void treat(const struct rewrite *rewrite, const struct symbol *symbol)
         make_open(rewrite, open);
         gate_function(function, open, direct);
     }
-    if (symbol->replaceable && symbol->function == symbol)
-        pin(function);
+    if (symbol->replaceable)
+        pin(ir_find(rewrite->code, symbol->function->name));
 }
 
 static bool rewrite_module(const struct rewrite *rewrite, const char *output)
