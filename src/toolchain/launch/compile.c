@@ -237,8 +237,11 @@ static bool write_lto_twins(const struct compile *compile, const struct twins *t
         return false;
     struct buffer changed = {0};
     if (!pins_change(&compile->launch->stage.compiler, twin_path(twins, as_compiled), &pins, across,
-                     &changed))
+                     &changed)) {
         changed.size = 0;
+        count_fallback(compile->launch, 0,
+                       "LTO does not inline its exported functions, because LLVM's opt failed");
+    }
     bool ok = across ? twin_write(twins, TWIN_LIBRARY, &changed)
                      : twin_write(twins, TWIN_LTO, changed.size ? &changed : twin);
     buffer_free(&changed);
