@@ -9,6 +9,7 @@
 #   edits edits-g                EDITS one-function edits to sqlite3.c
 #   header                       changes to Ninja's graph.h
 #   retrain                      Lua, rebuilt with the profile of a similar workload
+#   again                        Tidy, optimised a second time with a similar training
 #   whole                        Lua and Ninja through their own builds, and their tests
 #
 # TIMING_PREFIX, such as "nice -n -20", goes before each measurement.
@@ -25,7 +26,7 @@ read -r -a prefix <<<"${TIMING_PREFIX-}"
 export PATH=$root/build:$PATH CCACHE_DIR=$work/ccache ROUNDS=1
 unset CCACHE_DISABLE
 mkdir -p "$work"
-(($#)) || set -- lua tidy brotli one-file crowded ninja sqlite edits sqlite-g edits-g header retrain whole
+(($#)) || set -- lua tidy brotli one-file crowded ninja sqlite edits sqlite-g edits-g header retrain again whole
 
 # choose PROJECT [FLAG...]: enters the project's tree, and sets `files` and `flags`.
 choose() {
@@ -37,7 +38,7 @@ choose() {
     case $project in
     lua) files=$(find src -name '*.c' ! -name luac.c -printf '%p ') flags+=" -DLUA_USE_POSIX" ;;
     ninja) files=$(echo src/{build,build_log,clean,deps_log,dyndep,graph,graphviz,state}.cc) ;;
-    tidy) files=$(echo src/{attrs,config,gdoc,lexer,localize,pprint,streamio,tags,tidylib}.c) flags+=" -Iinclude" ;;
+    tidy) files=$(echo src/{attrs,config,gdoc,lexer,message,pprint,streamio,tags,tidylib}.c) flags+=" -Iinclude" ;;
     brotli) files=$(echo c/{common,dec}/*.c) flags+=" -Ic/include" ;;
     sqlite)
         [[ -f sqlite3.c ]] || { ./configure -q --disable-tcl && make sqlite3.c; } &>make.log
@@ -207,6 +208,30 @@ retrain() {
     row Lua "running the latter, over the former" "$speed" 1
 }
 
+# optimize_tidy INPUT: prints the CPU seconds of the whole run.
+optimize_tidy() {
+    cpu_seconds "temper optimize --compiler clang-22 --steps pgo --build ${BUILD@Q} --bench true \
+        --train 'out/tidy -q $1' >optimize.log 2>&1"
+}
+
+# The similar workload is the training less a fifth. The two later runs come one after the other.
+again() {
+    local with without speed
+    rm -rf "$work/again"
+    corpus_prepare tidy "$work/again"
+    cd "$work/again"
+    sed '2,10001d' workload/train.html >similar.html
+    optimize_tidy workload/train.html >/dev/null
+    with=$(optimize_tidy similar.html)
+    cp "temper-out/tree/$BINARY" ../steady.tidy
+    rm -r temper-out/repo
+    without=$(optimize_tidy ./similar.html)
+    row "Tidy, optimize --steps pgo" "trained again, over the same without a repository" \
+        "$(awk "BEGIN { print $with / $without }")" ""
+    read -r _ speed < <(ROUNDS=9 ratios "temper-out/tree/$BENCH" "../steady.tidy ${BENCH#* }")
+    row Tidy "running the former, over the latter" "$speed" 1
+}
+
 # whole PROJECT: the project's own build with -g, after an edit that moves every line, and its tests.
 whole() {
     local tree=$work/whole-$1 compiler state
@@ -248,6 +273,7 @@ for case in "$@"; do
     edits-g) choose sqlite -g && edits "sqlite3.c -g" ;;
     header) choose ninja && header ;;
     retrain) choose lua && retrain ;;
+    again) again ;;
     whole) for project in lua ninja; do whole "$project"; done ;;
     *) echo "$0: no case '$case'" >&2 && exit 2 ;;
     esac

@@ -8,7 +8,10 @@
  *
  * and refers to the alias weakly. So the inlined body runs only if the very same code was compiled
  * into the same binary, and is the f that would have run. If the other file has been edited since,
- * had other flags, or f is interposed, the call is made as written. */
+ * had other flags, or f is interposed, the call is made as written.
+ *
+ * One test at a function's entry would need a second copy of the function, which costs build time
+ * and is not reliably faster. A test at link time would have nothing to fall back on. */
 #pragma once
 
 #include "plugin/ir.h"
