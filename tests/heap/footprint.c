@@ -132,7 +132,9 @@ static void creeping(void)
     char *buffer = NULL;
     size_t changes = 0, room = 0;
     for (size_t size = 64; size <= LOAD / 2; size += 64) {
-        buffer = realloc(buffer, size);
+        char *grown = realloc(buffer, size);
+        CHECK(grown);
+        buffer = grown;
         buffer[size - 1] = (char)(size / 64);
         changes += malloc_usable_size(buffer) != room;
         room = malloc_usable_size(buffer);

@@ -64,7 +64,7 @@ void set_up(side &one, unsigned choice)
 {
     one.stream.width(choice == 0 ? 5 : 0);
     one.stream.tie(choice == 1 ? &one.tied : nullptr);
-    one.stream.flags(choice == 2 ? std::ios::unitbuf : std::ios::fmtflags());
+    one.stream.flags(choice == 2 ? std::ios::unitbuf : std::ios::skipws);
     one.stream.clear(choice == 3 ? std::ios::failbit : std::ios::goodbit);
 }
 
