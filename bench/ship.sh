@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # ship.sh [PROJECT...]: builds each project from a kit, in another folder and with temper off PATH,
-# by each way in that fits its build system. Prints whether that gave the very instructions of
-# optimize's result, and if not, the benchmark's CPU time over the result's. $STEPS is the recipe.
+# by each way in that fits its build system. Prints whether that gave each function the instructions
+# that it has in optimize's result, and if not, the benchmark's CPU time over the result's. $STEPS is
+# the recipe.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 bare_path=$PATH
@@ -23,10 +24,12 @@ command_for() {
     esac
 }
 
-# instructions FILE: its code, but for the addresses of data, which move with the length of a path.
+# instructions FILE: a line for each function, sorted. It lacks padding, and the addresses of data,
+# which move with the length of a path.
 instructions() {
     objdump -d --no-addresses --no-show-raw-insn "$1" |
-        sed -E '1,3d; s/-?0x[0-9a-f]+\(%rip\)/(%rip)/; s/ *#.*//; s/\.llvm\.[0-9]+//g'
+        sed -E '1,3d; /nop|int3|xchg +%ax,%ax/d; s/-?0x[0-9a-f]+\(%rip\)/(%rip)/; s/ *#.*//; s/\.llvm\.[0-9]+//g' |
+        awk -v RS= '{ $1 = $1; print }' | sort
 }
 
 # likeness TREE RESULT

@@ -15,8 +15,11 @@ bench=$PWD/build/bench/toolchains
 use_compiler() {
     local prefix=$bench/$1 major=${1#*-} packages
     packages=("gxx=$major")
-    [[ $1 != clang-* ]] || packages=({clangxx,clang-tools,compiler-rt,lld,llvm-tools}"=$major")
-    [[ -d $prefix ]] || micromamba create -qy -p "$prefix" -c conda-forge cmake=4 "${packages[@]}" >&2
+    if [[ $1 == clang-* ]]; then
+        packages=({clangxx,compiler-rt}"=$major")
+        export CC=clang CXX=clang++
+    fi
+    [[ -d $prefix ]] || micromamba create -y -p "$prefix" -c conda-forge cmake=4 "${packages[@]}" >&2
     PATH=$prefix/bin:$PATH
 }
 

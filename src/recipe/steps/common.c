@@ -23,10 +23,9 @@ bool require_tool(const struct compiler *compiler, const char *tool, const char 
 
 bool require_profile_runtime(const struct compiler *compiler)
 {
-    return (compiler_profile_runtime(compiler) ||
-            fail("the profile runtime is not installed (package %s)",
-                 package_name("libclang-rt-dev", compiler->major))) &&
-           require_tool(compiler, "ld.lld", "lld");
+    return compiler_profile_runtime(compiler) ||
+           fail("the profile runtime is not installed (package %s)",
+                package_name("libclang-rt-dev", compiler->major));
 }
 
 bool gathers_profile(const struct step_context *context)

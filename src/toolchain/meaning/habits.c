@@ -173,6 +173,8 @@ void habits_carry_to_link(const struct habits *typed, const struct habits *stage
             strings_extend(flags, LIST("-Xlinker", word, "-Xlinker", value));
         else if (text_matches(word, LIST("--hash-style=*", "-*able-new-dtags")))
             strings_extend(flags, LIST("-Xlinker", word));
+        else if (has_sysroot && value && text_equal(word, "-L"))
+            strings_extend(last, LIST(word, value));
         else if (has_sysroot && text_starts(word, "-L"))
             strings_add(last, word);
         else if (text_equal(word, "--build-id")) /* lld's own kind is shorter than rpm accepts. */
