@@ -2,27 +2,15 @@
 
 #include "base/folder.h"
 #include "base/path.h"
+#include "engine/attempt.h"
 #include "engine/bypass.h"
 #include "engine/isolation.h"
 #include "repo/counters.h"
-#include "toolchain/intercept.h"
-#include "toolchain/plugin/plugin.h"
-#include "toolchain/repository.h"
 #include "toolchain/runtime.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
-
-struct attempt {
-    struct engine *engine;
-    const struct phase *phase;
-    const struct materials *materials;
-    struct build *build;
-    const char *shelf;
-    struct process process;
-    struct trace_result seen;
-};
 
 const char *phase_name(const struct phase *phase)
 {
@@ -58,14 +46,6 @@ struct recipe phase_surveyors(const struct engine *engine, const struct phase *p
     return wanted;
 }
 
-/* Candidates differ in few of their functions, and so do runs before and after an edit. */
-static bool share_repository(const struct workspace *workspace, struct stage *stage)
-{
-    if (!workspace->repo || !plugin_check(&stage->compiler))
-        return true;
-    return repo_add_to_stage(workspace->repo, stage);
-}
-
 static double seconds_saved(const struct workspace *workspace)
 {
     if (!workspace->repo)
@@ -73,27 +53,9 @@ static double seconds_saved(const struct workspace *workspace)
     return (double)counters_read(workspace->repo).of[COUNT_MICROSECONDS_SAVED] / 1e6;
 }
 
-/* The folder that this build shares with those that differ from it only in their links, or NULL. */
-static const char *shelf_for(const struct attempt *attempt, const struct stage *stage)
-{
-    const struct phase *phase = attempt->phase;
-    bool compiles_see_each_other = !stage->lto && recipe_step_of(&phase->recipe, ROLE_CROSS_FILE);
-    if (attempt->engine->options.whole_cost || compiles_see_each_other ||
-        (phase->step && !phase->step->link_only))
-        return NULL;
-    struct recipe compiled = phase->recipe;
-    for (size_t i = 0; i < phase->recipe.count; i++)
-        if (phase->recipe.steps[i].step->link_only)
-            recipe_remove(&compiled, phase->recipe.steps[i].step);
-    struct work_key key = {0};
-    work_key_add(&key, "recipe", LIST(recipe_name(&compiled), attempt->materials->compiled));
-    return text_format("%s/shelves/%s", attempt->engine->workspace.paths.scratch,
-                       work_key_finish(&key));
-}
-
 /* A build that took its objects from a shelf would cost at least as much as the one that filled it.
  */
-static double cost_alone(const struct attempt *attempt, double cpu_seconds)
+static double cost_alone(const struct build_attempt *attempt, double cpu_seconds)
 {
     if (!attempt->shelf)
         return cpu_seconds;
@@ -102,73 +64,6 @@ static double cost_alone(const struct attempt *attempt, double cpu_seconds)
     if ((double)*most < cpu_seconds * 1e6)
         *most = (uint64_t)(cpu_seconds * 1e6);
     return (double)*most / 1e6;
-}
-
-static bool install_stage(struct attempt *attempt, struct stage *stage)
-{
-    const struct workspace *workspace = &attempt->engine->workspace;
-    const struct recipe *recipe = &attempt->phase->recipe;
-    struct step_context context = engine_recipe_context(attempt->engine, recipe);
-    struct recipe surveyors = phase_surveyors(attempt->engine, attempt->phase);
-    context.training = attempt->phase->step;
-    if (!folder_make(context.materials) || !folder_make(context.scratch) ||
-        !folder_make(context.survey))
-        return false;
-    if (attempt->materials->folder && !folder_copy(attempt->materials->folder, context.materials))
-        return false;
-    if (!recipe_stage(recipe, &context, stage))
-        return false;
-    recipe_survey(&surveyors, &context, stage);
-    stage->shelf = attempt->shelf = shelf_for(attempt, stage);
-    if (stage->shelf && !folder_make(stage->shelf))
-        return false;
-    return share_repository(workspace, stage) && intercept_install(workspace->bin, stage);
-}
-
-/* Runs the command in a fresh slot, which stays entered. */
-static bool run_command(struct attempt *attempt, struct failure *failure)
-{
-    struct engine *engine = attempt->engine;
-    struct workspace *workspace = &engine->workspace;
-    struct build *build = attempt->build;
-    struct process *process = &attempt->process;
-    bool staged = build->recipe.count > 0;
-    struct stage stage;
-    if (!slot_begin_build(workspace, build->slot)) {
-        *failure = engine_failure(engine, FAILURE_MACHINE, NULL);
-        return false;
-    }
-    if ((staged && !install_stage(attempt, &stage)) ||
-        !engine_command(engine, build, COMMAND_COMPILES, engine->options.build, build->name,
-                        process)) {
-        *failure = engine_failure(engine, FAILURE_CANDIDATE, NULL);
-        return false;
-    }
-    process->deadline = engine->deadline;
-    struct strings env = {0};
-    strings_extend(&env, process->env);
-    strings_add(&env, "CCACHE_DISABLE=1"); /* The baseline's cost is that of a whole build. */
-    process->env = env.at;
-    struct trace *trace = phase_trace_begin(engine);
-    if (trace)
-        trace_attach(trace, process);
-    engine->builds_made++;
-    bool built =
-        staged ? intercept_build(workspace->bin, process, &build->journal) : process_run(process);
-    if (!phase_trace_end(engine, trace, "build", built, &attempt->seen))
-        *failure = engine_failure(engine, FAILURE_COMMAND, NULL);
-    else if (process->status)
-        *failure = engine_command_failure(engine, process, "build");
-    else if (!built)
-        *failure = engine_failure(engine, FAILURE_CANDIDATE, NULL);
-    else if (staged && !intercept_compiled_any(&build->journal))
-        *failure = engine_failure(
-            engine, build->journal.fallen_back ? FAILURE_CANDIDATE : FAILURE_COMMAND, NULL);
-    else
-        return true;
-    if (!staged && failure->kind == FAILURE_CANDIDATE)
-        failure->kind = FAILURE_COMMAND;
-    return false;
 }
 
 static bool was_made_since(const char *path, struct timespec time)
@@ -180,7 +75,7 @@ static bool was_made_since(const char *path, struct timespec time)
 }
 
 /* The folders outside the slot in which the build has left code. */
-static struct strings stray_folders(const struct attempt *attempt)
+static struct strings stray_folders(const struct build_attempt *attempt)
 {
     const struct project *project = &attempt->engine->workspace.project;
     struct strings folders = {0};
@@ -201,13 +96,11 @@ static struct strings stray_folders(const struct attempt *attempt)
     return folders;
 }
 
-static bool record_build(const struct attempt *attempt, double saved)
+static bool record_build(const struct build_attempt *attempt, double saved)
 {
-    const struct process *process = &attempt->process;
     struct slot *slot = attempt->build->slot;
-    double cpu_seconds =
-        cost_alone(attempt, process->user_seconds + process->system_seconds + saved);
-    record_add_fact(&slot->record, "seconds", text_format("%f", process->wall_seconds));
+    double cpu_seconds = cost_alone(attempt, attempt->cpu_seconds + saved);
+    record_add_fact(&slot->record, "seconds", text_format("%f", attempt->seconds));
     record_add_fact(&slot->record, "cpu-seconds", text_format("%f", cpu_seconds));
     struct strings made = {0};
     if (!engine_written_files(attempt->engine, attempt->build, &made))
@@ -223,7 +116,7 @@ static bool record_build(const struct attempt *attempt, double saved)
            slot_seal(&attempt->engine->workspace, slot) && slot_record(slot);
 }
 
-static struct slot *find_slot(const struct attempt *attempt)
+static struct slot *find_slot(const struct build_attempt *attempt)
 {
     struct work_key key = phase_key(attempt->phase, attempt->materials);
     struct recipe surveyors = phase_surveyors(attempt->engine, attempt->phase);
@@ -233,11 +126,11 @@ static struct slot *find_slot(const struct attempt *attempt)
     return slot_find(&attempt->engine->workspace, attempt->build->name, &key);
 }
 
-static bool make_build(struct attempt *attempt, struct failure *failure)
+static bool make_build(struct build_attempt *attempt, struct failure *failure)
 {
     struct workspace *workspace = &attempt->engine->workspace;
     double saved_before = seconds_saved(workspace);
-    if (!run_command(attempt, failure))
+    if (!attempt_build(attempt, failure))
         return false;
     /* The baseline, which is the user's own build, shows where else builds put their outputs. */
     struct strings stray =
@@ -250,7 +143,7 @@ static bool make_build(struct attempt *attempt, struct failure *failure)
     bool ok = !stray.count || workspace_add_folders(workspace, &stray);
     if (ok && stray.count) {
         attempt->build->slot = find_slot(attempt);
-        if (!run_command(attempt, failure))
+        if (!attempt_build(attempt, failure))
             return false;
     }
     if (ok && record_build(attempt, seconds_saved(workspace) - saved_before))
@@ -285,7 +178,7 @@ struct build *phase_build(struct engine *engine, const struct phase *phase,
                           const struct materials *materials, struct failure *failure)
 {
     struct build *build = forever_alloc(sizeof *build);
-    struct attempt attempt = {engine, phase, materials, .build = build};
+    struct build_attempt attempt = {engine, phase, materials, .build = build};
     build->recipe = phase->recipe;
     build->name = phase_name(phase);
     build->log = text_format("%s/%s.log", engine->workspace.paths.logs, build->name);

@@ -208,10 +208,22 @@ bool listing_copy(const struct listing *listing, const char *to)
     return copy_all(listing, to, false);
 }
 
+bool is_git_object(const struct entry *entry)
+{
+    return strstr(entry->name, "/.git/objects/") != NULL;
+}
+
+static void share_git_objects(void *unused, const FTSENT *found, struct entry *entry)
+{
+    (void)unused, (void)found;
+    if (S_ISREG(entry->mode) && is_git_object(entry))
+        entry->role = ENTRY_SHARED;
+}
+
 bool folder_copy(const char *from, const char *to)
 {
     struct listing listing = {.root = from};
-    bool ok = listing_read(&listing, NULL, NULL) && copy_all(&listing, to, true);
+    bool ok = listing_read(&listing, share_git_objects, NULL) && copy_all(&listing, to, true);
     listing_free(&listing);
     return ok;
 }

@@ -27,6 +27,9 @@ struct entry {
     const char *text; /* a link's target */
 };
 
+/* git never changes such a file, so it can be shared. */
+bool is_git_object(const struct entry *entry);
+
 /* Set `root`, and zero the rest. It may be a file, or a link, which is not followed. */
 struct listing {
     const char *root;

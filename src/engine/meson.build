@@ -1,4 +1,5 @@
 sources += files(
+  'attempt.c',
   'bazel.c',
   'build.c',
   'built.c',
@@ -19,6 +20,7 @@ sources += files(
   'publish.c',
   'record.c',
   'result.c',
+  'script.c',
   'slot.c',
   'stages.c',
   'steady.c',

@@ -147,8 +147,8 @@ static void judge_file(struct scan *scan, const FTSENT *found, struct entry *ent
     if (git && !path_inside(git, project->root)) {
         entry->role = ENTRY_REPLACED;
         entry->text = text_format("gitdir: %s\n", git);
-    } else if (strstr(entry->name, "/.git/objects/")) {
-        entry->role = ENTRY_SHARED; /* git never changes a stored object. */
+    } else if (is_git_object(entry)) {
+        entry->role = ENTRY_SHARED;
     } else if (is_built(found)) {
         entry->role = ENTRY_OUTDATED;
     } else if (scan->is_project && holds_project_path(project, found)) {

@@ -179,10 +179,30 @@ static bool add_project(const struct workspace *workspace, const struct slot *sl
            fail("cannot create '%s': %m", link);
 }
 
-bool slot_begin_build(struct workspace *workspace, struct slot *slot)
+static bool copy_layers(const char *from, const char *to)
+{
+    const char *outside = path_join(from, "outside");
+    if (path_exists(outside) && !folder_copy(outside, path_join(to, "outside")))
+        return false;
+    return folder_copy(path_join(from, "place"), path_join(to, "place"));
+}
+
+bool slot_snapshot(struct workspace *workspace, const char *folder)
+{
+    const struct slot *slot = workspace->entered;
+    if (!slot_enter(workspace, NULL) || !folder_renew(folder))
+        return false;
+    return copy_layers(slot->folder, folder) && folder_renew(path_join(folder, "place/bin"));
+}
+
+bool slot_begin_build(struct workspace *workspace, struct slot *slot, const char *snapshot)
 {
     const struct project *project = &workspace->project;
-    if (!slot_empty(workspace, slot) || !folder_make(slot_file(slot, "place/bin")))
+    if (!slot_empty(workspace, slot))
+        return false;
+    if (snapshot)
+        return copy_layers(snapshot, slot->folder) && slot_enter(workspace, slot);
+    if (!folder_make(slot_file(slot, "place/bin")))
         return false;
     if (!add_project(workspace, slot) || !slot_enter(workspace, slot))
         return false;

@@ -39,8 +39,11 @@ static inline const char *slot_layer(const struct slot *slot, size_t area)
 /* The slot of the phase with this name and key, which this frees. */
 struct slot *slot_find(struct workspace *workspace, const char *name, struct work_key *key);
 bool slot_empty(struct workspace *workspace, struct slot *slot);
-/* Empties the slot, and enters it with the project's files and an empty bin. */
-bool slot_begin_build(struct workspace *workspace, struct slot *slot);
+/* Empties the slot, and enters it with an empty bin and the project's files; or, unless `snapshot`
+ * is NULL, with the files of that. */
+bool slot_begin_build(struct workspace *workspace, struct slot *slot, const char *snapshot);
+/* Copies the files that the entered slot has now to a new folder, and leaves the slot. */
+bool slot_snapshot(struct workspace *workspace, const char *folder);
 /* Has temper see the slot's files as its commands do; with NULL, as the user does. */
 bool slot_enter(struct workspace *workspace, struct slot *slot);
 /* Has the process run in the entered slot. With `compiles`, the compilers' own paths lead to the

@@ -10,6 +10,14 @@ struct shared_training {
     struct slot *slot;
 };
 
+/* The project as its configuring has left it; see attempt.h. */
+struct snapshot {
+    const char *links, *folder;
+    struct timespec started;
+    struct trace_result seen;
+    double cpu_seconds;
+};
+
 struct engine {
     struct engine_options options;
     struct workspace workspace;
@@ -22,6 +30,8 @@ struct engine {
     struct map shelf_costs;     /* by folder: the most CPU microseconds of a build that used it */
     VEC(struct shared_training) shared_trainings;
     bool trained; /* some training has worked, so the commands are sound */
+    VEC(struct snapshot) snapshots;
+    bool builds_whole; /* the build command does not work in parts */
     bool published;
 
     struct trace *trace; /* between engine_watch_begin() and engine_watch_end() */

@@ -1,6 +1,6 @@
 # needs: bolt-22 libbolt-22-dev
-# Builds that differ only in their links share their compiles. With the step bolt, the build for its
-# training and the last one are such a pair.
+# What the builds of one run share. With the step bolt, the build for its training and the last one
+# differ only in their links.
 load ../common
 load ../project
 
@@ -46,4 +46,36 @@ END
     run -0 temper optimize --build 'cc -O2 -g -gsplit-dwarf -o app main.c walk.c mix.c' \
         --train './app 20000' --bench true --steps pgo,thin,bolt
     [[ $(find temper-out/tree -name '*.dwo' -size +0) ]]
+}
+
+# A project in ./source whose configure script deletes a file, and notes each of its runs.
+configured_project() {
+    enter_project make source
+    touch stale
+    cat >configure <<END
+#!/bin/sh
+echo "\$1" >>'$BATS_TEST_TMPDIR/configured'
+rm ../stale && cp ../*.[ch] ../Makefile . && $1
+END
+    chmod +x configure
+    build="mkdir b && cd b && WHO=me && ../configure 'a && b' 2>&1 && test \"\$WHO\" && test ! -e ../stale && make"
+}
+
+# bats test_tags=slow
+@test "builds start from one configuring, unless that compiles with the recipe" {
+    for mode in '' copies; do
+        configured_project true
+        TEMPER_ISOLATION=$mode run -0 temper optimize --build "$build" --train 'b/app 20000' \
+            --bench true --steps libc,pgo,thin,bolt
+        # The baseline, the builds with counters, and the other three.
+        equals "$(report .builds) $(uniq -c ../configured | xargs)" "5 3 a && b"
+        made_by_clang temper-out/tree/b/app
+        [[ ! -e temper-out/tree/stale && -e stale ]]
+        cd .. && rm -r source configured
+    done
+
+    configured_project 'make mix.o'
+    run -0 temper optimize --build "$build" --train 'b/app 20000' --bench true --steps libc,pgo
+    # Each build, and the one try at a snapshot.
+    equals "$(report .builds) $(wc -l <../configured)" "4 5"
 }
