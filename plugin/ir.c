@@ -1,6 +1,6 @@
 #include "plugin/ir.h"
 
-#include "base/file.h"
+#include "base/io/file.h"
 #include "base/memory.h"
 #include "profile/names.h"
 

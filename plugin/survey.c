@@ -1,6 +1,6 @@
 /* The planner needs to know which block each counter belongs to, so the training build saves each
  * module as it is when the counters are added. */
-#include "base/path.h"
+#include "base/io/path.h"
 #include "plugin/passes.h"
 #include "profile/names.h"
 

@@ -1,6 +1,6 @@
 #include "plugin/plan/graph.h"
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "plugin/passes.h"
 #include "recipe/steps/lipo/plugin/passes.h"
 

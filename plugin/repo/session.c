@@ -1,7 +1,7 @@
 #include "plugin/repo/session.h"
 
+#include "base/io/path.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/units.h"
 #include "repo/layout.h"
 #include "repo/store.h"

@@ -1,24 +1,13 @@
 sources += files(
   'buffer.c',
   'diag.c',
-  'elf.c',
-  'file.c',
-  'folder.c',
-  'heap.c',
-  'input.c',
-  'lines.c',
   'map.c',
   'memory.c',
-  'packages.c',
-  'path.c',
-  'printer.c',
-  'process.c',
   'secrets.c',
-  'settings.c',
   'spelling.c',
   'table.c',
   'text.c',
-  'threads.c',
   'units.c',
-  'zlib.c',
 )
+subdir('io')
+subdir('system')

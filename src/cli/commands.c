@@ -1,5 +1,5 @@
 /* The command table. A new command is one row here and one file. */
-#include "base/process.h"
+#include "base/system/process.h"
 #include "cli/command.h"
 
 #include <stdlib.h>

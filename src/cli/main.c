@@ -1,6 +1,6 @@
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/path.h"
 #include "base/spelling.h"
+#include "base/system/process.h"
 #include "cli/args.h"
 #include "version.h"
 

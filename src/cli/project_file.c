@@ -1,8 +1,8 @@
 #include "cli/project_file.h"
 
+#include "base/io/path.h"
+#include "base/io/settings.h"
 #include "base/memory.h"
-#include "base/path.h"
-#include "base/settings.h"
 
 #include <string.h>
 

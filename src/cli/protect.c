@@ -1,7 +1,7 @@
 #include "cli/protect.h"
 
-#include "base/elf.h"
-#include "base/path.h"
+#include "base/io/elf.h"
+#include "base/io/path.h"
 
 #include <fcntl.h>
 

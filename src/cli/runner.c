@@ -1,6 +1,6 @@
 /* The program that measure/runner.h describes. */
 #include "measure/runner.h"
-#include "base/file.h"
+#include "base/io/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "measure/server.h"

@@ -6,8 +6,8 @@
  * nothing to the next process. */
 #include "collect/collect.h"
 
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "base/units.h"
 #include "collect/spool.h"
 #include "collect/throttle.h"

@@ -6,7 +6,7 @@
  * it runs a command that has added to them already, it moves them to OUTPUT.unfinished. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* Stopping and resuming all of a process's descendants, other than the caller. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 /* Set `root`, and zero the rest. */
 struct family {

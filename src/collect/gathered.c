@@ -1,9 +1,9 @@
 #include "collect/gathered.h"
 
-#include "base/file.h"
-#include "base/folder.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "recipe/steps/bolt/profiles.h"
 #include "runtime/gcda.h"
 #include "runtime/names.h"

@@ -1,6 +1,6 @@
 #include "collect/throttle.h"
 
-#include "base/threads.h"
+#include "base/system/threads.h"
 #include "base/units.h"
 #include "collect/family.h"
 #include "collect/writers.h"

@@ -1,6 +1,6 @@
 #include "collect/writers.h"
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "profile/format/raw_part.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* What can be told, from outside, of a folder of raw files and of the programs that write them. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 #include <sys/stat.h>
 

@@ -2,8 +2,8 @@
  * with it, and merge their profiles. Then build it optimised, and time it. */
 #include "distro/pipeline.h"
 
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "distro/backend/merge_package.h"
 #include "distro/package/builder.h"
 #include "distro/package/subpackage.h"

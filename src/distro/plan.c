@@ -1,8 +1,8 @@
 #include "distro/plan.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
-#include "base/settings.h"
+#include "base/io/path.h"
+#include "base/io/settings.h"
 #include "base/units.h"
 #include "distro/package/tools.h"
 #include "recipe/phases.h"

@@ -1,6 +1,6 @@
 #include "distro/summary.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "measure/json.h"
 #include "report/terminal.h"
 

@@ -1,8 +1,8 @@
 #include "distro/timing.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "distro/package/builder.h"
 #include "measure/json.h"
 #include "measure/timer.h"
@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const struct timer_plan default_rounds = {
+static const struct timer_limits default_rounds = {
     .min_rounds = RATIO_MIN_PAIRS, .max_rounds = 200, .seconds = 10, .precision = 0.005};
 
 struct compile {
@@ -106,7 +106,7 @@ static bool measure(const struct pipeline *pipeline, compiles *replay, const str
     struct contestant sides[] = {{.data = (void *)baseline}, {.data = (void *)optimized}};
     struct timer timer = {
         .contestants = sides, .count = COUNT(sides), .run = run_all, .context = replay};
-    struct timer_plan rounds = {.min_rounds = (unsigned)pipeline->plan.rounds};
+    struct timer_limits rounds = {.min_rounds = (unsigned)pipeline->plan.rounds};
     /* The optimised toolchain has just run them all. This warms up the other. */
     if (!run_all(replay, &sides[0], &(struct run_time){0}) ||
         !timer_run(&timer, pipeline->plan.rounds ? &rounds : &default_rounds))

@@ -1,10 +1,10 @@
 #include "engine/attempt.h"
 
-#include "base/folder.h"
-#include "base/path.h"
-#include "engine/listing.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "engine/script.h"
-#include "toolchain/intercept.h"
+#include "engine/workspace/listing.h"
+#include "toolchain/intercept/intercept.h"
 #include "toolchain/plugin/plugin.h"
 #include "toolchain/repository.h"
 

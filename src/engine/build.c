@@ -1,10 +1,10 @@
 #include "engine/build.h"
 
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "engine/attempt.h"
 #include "engine/bypass.h"
-#include "engine/isolation.h"
+#include "engine/workspace/isolation.h"
 #include "repo/counters.h"
 #include "toolchain/runtime.h"
 
@@ -184,7 +184,7 @@ struct build *phase_build(struct engine *engine, const struct phase *phase,
     build->log = text_format("%s/%s.log", engine->workspace.paths.logs, build->name);
     build->slot = find_slot(&attempt);
     bool is_new = !strings_has(&engine->builds_used, build->name);
-    bool recorded = build->slot->record.token != NULL;
+    bool recorded = build->slot->record.result_id != NULL;
     if (is_new)
         strings_add(&engine->builds_used, build->name);
     if (build->slot->failure) {

@@ -1,8 +1,8 @@
 #include "engine/bypass.h"
 
-#include "base/elf.h"
+#include "base/io/elf.h"
+#include "base/io/path.h"
 #include "base/map.h"
-#include "base/path.h"
 #include "toolchain/cmdline.h"
 
 #include <fcntl.h>

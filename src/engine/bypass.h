@@ -1,7 +1,7 @@
 /* Objects that a build compiled without temper's launcher, and so without the recipe. */
 #pragma once
 
-#include "toolchain/journal.h"
+#include "toolchain/intercept/journal.h"
 
 /* Those among the files that the build has written. */
 struct strings objects_bypassed(const struct strings *written, const struct journal *journal);

@@ -1,10 +1,10 @@
 /* The user's commands: where they run, what they use, and why they fail. */
 #include "engine/state.h"
 
+#include "base/io/path.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "engine/isolation.h"
-#include "toolchain/intercept.h"
+#include "engine/workspace/isolation.h"
+#include "toolchain/intercept/intercept.h"
 
 #include <netinet/in.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "engine/state.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 
 struct engine *engine_open(const struct engine_options *options)
 {

@@ -9,11 +9,11 @@
  * All that these functions return lives until exit. For one thread. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "engine/failure.h"
 #include "engine/progress.h"
 #include "recipe/recipe.h"
-#include "toolchain/journal.h"
+#include "toolchain/intercept/journal.h"
 
 struct engine;
 

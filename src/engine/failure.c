@@ -1,6 +1,6 @@
 #include "engine/failure.h"
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "base/text.h"
 
 #include <fcntl.h>

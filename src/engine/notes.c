@@ -1,5 +1,5 @@
 /* What one run tells the next. */
-#include "engine/training.h"
+#include "engine/training/training.h"
 
 static const char *notes_path(const struct engine *engine)
 {
@@ -12,7 +12,7 @@ static const char *whole_key(const struct engine *engine, const struct build *ba
     const struct engine_options *options = &engine->options;
     struct work_key key = {0};
     work_key_add(&key, "caller", callers->at);
-    work_key_add(&key, "baseline", LIST(baseline->slot->record.token));
+    work_key_add(&key, "baseline", LIST(baseline->slot->record.result_id));
     work_key_add(&key, "profile", LIST(options->profile ? file_stamp(options->profile) : NULL));
     training_add_commands_to_key(engine, &key);
     return work_key_finish(&key);

@@ -1,9 +1,9 @@
 #include "engine/plain_tree.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "engine/result.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "engine/workspace/result.h"
 
 #include <fcntl.h>
 #include <string.h>

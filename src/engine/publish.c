@@ -1,11 +1,11 @@
 /* The end of a run: the winner's tree and recipe, and what the user must know to install them. */
 #include "engine/state.h"
 
-#include "base/elf.h"
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/elf.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "engine/plain_tree.h"
-#include "engine/result.h"
+#include "engine/workspace/result.h"
 #include "recipe/materials.h"
 
 #include <fcntl.h>

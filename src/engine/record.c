@@ -1,11 +1,12 @@
-/* The file has the fields (see toolchain/fields.h) FORMAT KEY [TOKEN], "facts"... and "inputs"...
+/* The file has the fields (see toolchain/files/fields.h) FORMAT KEY [RESULT_ID], "facts"... and
+ * "inputs"...
  */
 #include "engine/record.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "toolchain/fields.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "toolchain/files/fields.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -91,7 +92,7 @@ const char *record_fact(const struct work_record *record, const char *name)
     return values.count ? values.at[0] : NULL;
 }
 
-const char *record_new_token(void)
+const char *record_new_result_id(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -101,7 +102,7 @@ const char *record_new_token(void)
 bool record_write(const struct work_record *record, const char *path)
 {
     struct buffer bytes = {0};
-    fields_add(&bytes, FORMAT, LIST(record->key, record->token));
+    fields_add(&bytes, FORMAT, LIST(record->key, record->result_id));
     fields_add(&bytes, "facts", record->facts.at);
     fields_add(&bytes, "inputs", record->inputs.at);
     bool ok = file_write(path, bytes.bytes, bytes.size, OUTPUT_SYNCED);
@@ -131,7 +132,7 @@ bool record_find(const char *path, const char *key, struct work_record *record)
         return false;
     if (head.count < 2 || !text_equal(head.at[0], FORMAT) || !text_equal(head.at[1], key))
         return false;
-    struct work_record found = {.key = key, .token = head.at[2]};
+    struct work_record found = {.key = key, .result_id = head.at[2]};
     strings_extend(&found.facts, facts.at + 1);
     strings_extend(&found.inputs, inputs.at + 1);
     if (!inputs_hold(&found.inputs))

@@ -30,7 +30,7 @@ bool time_is_before(struct timespec time, struct timespec limit);
 /* Lives until exit. */
 struct work_record {
     const char *key;
-    const char *token;     /* names this one result: an input of the work that uses it */
+    const char *result_id; /* names this one result: an input of the work that uses it */
     struct strings facts;  /* pairs of a name and a value: what the work found out */
     struct strings inputs; /* pairs of a path and its file_stamp() */
 };
@@ -43,8 +43,8 @@ void record_add_fact(struct work_record *record, const char *name, const char *v
 struct strings record_facts(const struct work_record *record, const char *name);
 const char *record_fact(const struct work_record *record, const char *name);
 
-/* A token that no other result has. */
-const char *record_new_token(void);
+/* A result id that no other result has. */
+const char *record_new_result_id(void);
 bool record_write(const struct work_record *record, const char *path);
 /* Whether the file has a record of this key that still holds. Records no failure. */
 bool record_find(const char *path, const char *key, struct work_record *record);

@@ -1,6 +1,6 @@
 #include "engine/script.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "engine/workspace.h"
+#include "engine/workspace/workspace.h"
 
 /* A training that serves every compiler, and has been done with one. */
 struct shared_training {

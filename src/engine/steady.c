@@ -1,6 +1,6 @@
 #include "engine/steady.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "engine/progress.h"
 #include "engine/state.h"
 #include "profile/commands/similar.h"

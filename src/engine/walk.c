@@ -2,9 +2,9 @@
  * recipes that start alike share their slots. */
 #include "engine/build.h"
 
-#include "base/folder.h"
-#include "base/path.h"
-#include "engine/training.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "engine/training/training.h"
 
 struct walk {
     struct engine *engine;
@@ -64,9 +64,10 @@ static struct step_context context_in(const struct walk *walk, const struct phas
 static bool prepare(struct walk *walk, const struct phase *phase)
 {
     struct work_key key = phase_key(phase, &walk->materials);
-    work_key_add(&key, "survey", LIST(walk->surveyed ? walk->surveyed->slot->record.token : NULL));
+    work_key_add(&key, "survey",
+                 LIST(walk->surveyed ? walk->surveyed->slot->record.result_id : NULL));
     struct slot *slot = slot_find(&walk->engine->workspace, phase_name(phase), &key);
-    if (!slot->record.token) {
+    if (!slot->record.result_id) {
         struct step_context context = context_in(walk, phase, slot);
         if (!begin_materials(walk, slot))
             return false;
@@ -102,7 +103,7 @@ static bool train(struct walk *walk, const struct phase *phase)
         return true;
     }
     struct work_key key = phase_key(phase, &walk->materials);
-    work_key_add(&key, "build", LIST(walk->build ? walk->build->slot->record.token : NULL));
+    work_key_add(&key, "build", LIST(walk->build ? walk->build->slot->record.result_id : NULL));
     if (!training_add_to_key(engine, phase, &key))
         return give_up(walk, FAILURE_COMMAND);
     struct slot *slot = slot_find(&engine->workspace, phase_name(phase), &key);
@@ -115,7 +116,7 @@ static bool train(struct walk *walk, const struct phase *phase)
     }
     struct step_context context = context_in(walk, phase, slot);
     context.training = phase->step;
-    if (!slot->record.token) {
+    if (!slot->record.result_id) {
         if (!begin_materials(walk, slot))
             return false;
         if (!training_run(engine, phase, walk->build, &context, slot, walk->failure)) {
@@ -141,7 +142,7 @@ static bool add_extra(struct walk *walk, const struct phase *phase, const char *
     if (!work_key_add_content(&key, "extra", extra))
         return give_up(walk, FAILURE_MACHINE);
     struct slot *slot = slot_find(&walk->engine->workspace, "extra", &key);
-    if (!slot->record.token) {
+    if (!slot->record.result_id) {
         if (!begin_materials(walk, slot))
             return false;
         if (!folder_copy(extra, slot_file(slot, "materials")))

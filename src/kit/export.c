@@ -1,14 +1,14 @@
 #include "kit/export.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "kit/format.h"
 #include "kit/left_out.h"
 #include "kit/profiles.h"
 #include "recipe/materials.h"
 #include "recipe/short_profile.h"
-#include "toolchain/intercept.h"
+#include "toolchain/intercept/intercept.h"
 
 #include <inttypes.h>
 #include <stdio.h>

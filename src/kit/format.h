@@ -2,7 +2,7 @@
  * that it holds itself, so it needs no version. */
 #pragma once
 
-/* The launcher's stage, with a line for each field (see toolchain/fields.h). */
+/* The launcher's stage, with a line for each field (see toolchain/files/fields.h). */
 #define KIT_STAGE "stage.txt"
 /* The files that the stage names. */
 #define KIT_DATA "data"

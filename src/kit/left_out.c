@@ -1,6 +1,6 @@
 #include "kit/left_out.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "toolchain/plugin/plugin.h"
 
 #include <jansson.h>

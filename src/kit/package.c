@@ -1,10 +1,10 @@
 #include "kit/package.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "toolchain/journal.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
+#include "toolchain/intercept/journal.h"
 
 /* In a section of a spec: the file to create once something has been compiled. */
 #define WITNESS_VARIABLE "TEMPER_RPM_WITNESS"

@@ -1,6 +1,6 @@
 #include "measure/commands.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "measure/processor.h"
 #include "measure/score.h"
 
@@ -182,11 +182,11 @@ bool commands_time(const struct strings *commands, const struct commands_options
     struct timer timer = {timing.contestants, commands->count, .context = &timing,
                           .run_all = run_round,
                           .after_round = isatty(STDERR_FILENO) ? show_round : NULL};
-    bool ok = timer_run(&timer, &options->plan) && !timing.failed;
+    bool ok = timer_run(&timer, &options->limits) && !timing.failed;
     if (timer.after_round)
         fprintf(stderr, "\r%20s\r", "");
     for (size_t i = 0; ok && i < commands->count; i++)
-        sides[i] = results_of(&timing.contestants[i], options->plan.warmups);
+        sides[i] = results_of(&timing.contestants[i], options->limits.warmups);
     timer_free(&timer);
     return ok;
 }

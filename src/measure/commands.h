@@ -6,7 +6,7 @@
 #include "measure/timer.h"
 
 struct commands_options {
-    struct timer_plan plan;
+    struct timer_limits limits;
     const char *prepare; /* runs untimed before every run, or NULL */
     bool side_by_side;   /* at once on one processor; CPU time then stands for wall time */
 };

@@ -1,6 +1,6 @@
 #include "measure/json.h"
 
-#include "base/file.h"
+#include "base/io/file.h"
 
 json_t *json_of_text(const char *text)
 {

@@ -2,7 +2,7 @@
  * machine does, so their CPU times can be compared to about 1% where wall times scatter by ten. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 /* Keeps temper, and the processes that it starts from now on, on one processor, or lets them go. */
 void processor_pin(void);

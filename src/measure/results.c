@@ -5,9 +5,9 @@
  */
 #include "measure/results.h"
 
-#include "base/file.h"
-#include "base/lines.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/lines.h"
+#include "base/io/path.h"
 #include "base/text.h"
 #include "measure/score.h"
 

@@ -1,6 +1,6 @@
 #include "measure/score.h"
 
-#include "base/file.h"
+#include "base/io/file.h"
 
 #include <ctype.h>
 #include <jansson.h>

@@ -2,8 +2,8 @@
  * are. A server that detaches stays a descendant, since the caller is its subreaper. */
 #include "measure/server.h"
 
-#include "base/file.h"
-#include "base/folder.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
 #include "base/table.h"
 #include "base/units.h"
 

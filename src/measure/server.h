@@ -1,7 +1,7 @@
 /* A server that lives as long as one workload. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 struct server {
     struct process process;

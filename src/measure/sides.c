@@ -1,6 +1,6 @@
 #include "measure/sides.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 
 #include <string.h>
 #include <unistd.h>

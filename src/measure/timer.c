@@ -92,18 +92,19 @@ static bool precise_enough(const struct timer *timer, double precision)
     return true;
 }
 
-bool timer_run(struct timer *timer, const struct timer_plan *plan)
+bool timer_run(struct timer *timer, const struct timer_limits *limits)
 {
     double started = clock_seconds();
-    for (unsigned i = 0; i < plan->warmups; i++)
+    for (unsigned i = 0; i < limits->warmups; i++)
         if (!run_round(timer, false))
             return false;
     for (unsigned done = 0; any_left(timer); done++) {
-        if (done >= plan->min_rounds) {
+        if (done >= limits->min_rounds) {
             double spent = clock_seconds() - started;
-            double next = done + plan->warmups ? spent / (done + plan->warmups) : 0;
-            if (done >= plan->max_rounds || (plan->seconds > 0 && spent + next > plan->seconds) ||
-                precise_enough(timer, plan->precision))
+            double next = done + limits->warmups ? spent / (done + limits->warmups) : 0;
+            if (done >= limits->max_rounds ||
+                (limits->seconds > 0 && spent + next > limits->seconds) ||
+                precise_enough(timer, limits->precision))
                 break;
         }
         if (!run_round(timer, true))

@@ -2,7 +2,7 @@
  * whatever else the machine does falls on all alike and runs can be compared round by round. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "measure/stats.h"
 
 struct run_time {
@@ -37,7 +37,7 @@ struct timer {
 };
 
 /* Counts are of the rounds that one call adds. */
-struct timer_plan {
+struct timer_limits {
     unsigned warmups;    /* rounds that are not recorded */
     unsigned min_rounds; /* run whatever they cost */
     unsigned max_rounds; /* 0: the same as min_rounds */
@@ -49,7 +49,7 @@ struct timer_plan {
 
 /* Adds rounds; it may be called again for more. Ends early when all contestants have retired. Fails
  * only if temper is interrupted, and then keeps the finished rounds. */
-bool timer_run(struct timer *timer, const struct timer_plan *plan);
+bool timer_run(struct timer *timer, const struct timer_limits *limits);
 /* Frees the contestants' series. */
 void timer_free(struct timer *timer);
 

@@ -1,9 +1,9 @@
 #include "optimize/detect.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/lines.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/lines.h"
+#include "base/io/path.h"
 #include "base/text.h"
 
 #include <jansson.h>

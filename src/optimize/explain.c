@@ -1,8 +1,8 @@
 #include "optimize/explain.h"
 
-#include "optimize/observe.h"
 #include "optimize/search/race.h"
-#include "optimize/study.h"
+#include "optimize/workloads/observe.h"
+#include "optimize/workloads/study.h"
 
 #include <math.h>
 

@@ -1,16 +1,9 @@
 sources += files(
-  'breakdown.c',
   'detect.c',
   'explain.c',
-  'gate.c',
-  'observe.c',
   'optimize.c',
-  'origin.c',
   'result.c',
-  'rounds.c',
-  'run.c',
   'session.c',
-  'study.c',
   'work.c',
   'search/again.c',
   'search/agenda.c',
@@ -22,3 +15,4 @@ sources += files(
   'search/speed.c',
   'search/trial.c',
 )
+subdir('workloads')

@@ -1,12 +1,12 @@
 #include "optimize/optimize.h"
 
 #include "base/units.h"
-#include "optimize/gate.h"
 #include "optimize/result.h"
-#include "optimize/run.h"
 #include "optimize/search/search.h"
-#include "optimize/study.h"
 #include "optimize/work.h"
+#include "optimize/workloads/gate.h"
+#include "optimize/workloads/run.h"
+#include "optimize/workloads/study.h"
 
 static bool takes_profile(const struct lab *lab, const struct compiler *compiler)
 {

@@ -1,13 +1,13 @@
 #include "optimize/result.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "base/secrets.h"
 #include "base/units.h"
 #include "optimize/explain.h"
-#include "optimize/run.h"
 #include "optimize/search/search.h"
+#include "optimize/workloads/run.h"
 #include "profile/read.h"
-#include "toolchain/gcov.h"
+#include "toolchain/profiles/gcov.h"
 #include "toolchain/rewrite.h"
 
 #include <inttypes.h>

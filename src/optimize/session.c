@@ -1,6 +1,6 @@
 #include "optimize/session.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 
 bool session_blame(struct session *session, struct candidate *candidate, struct failure failure,
                    enum candidate_status status)

@@ -3,9 +3,9 @@
 
 #include "engine/engine.h"
 #include "measure/runner.h"
-#include "optimize/breakdown.h"
 #include "optimize/search/lab.h"
-#include "same/interface.h"
+#include "optimize/workloads/breakdown.h"
+#include "same/interface/interface.h"
 
 /* A training or a benchmark, and what the baseline's runs of it have shown. */
 struct task {

@@ -1,11 +1,11 @@
 #include "optimize/work.h"
 
-#include "base/elf.h"
-#include "base/path.h"
+#include "base/io/elf.h"
+#include "base/io/path.h"
 #include "base/units.h"
-#include "optimize/gate.h"
-#include "optimize/rounds.h"
 #include "optimize/search/race.h"
+#include "optimize/workloads/gate.h"
+#include "optimize/workloads/rounds.h"
 
 #include <math.h>
 

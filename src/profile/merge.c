@@ -8,7 +8,7 @@
  */
 #include "profile/merge.h"
 
-#include "base/threads.h"
+#include "base/system/threads.h"
 #include "profile/format/load.h"
 #include "profile/format/raw.h"
 #include "profile/traces.h"

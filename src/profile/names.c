@@ -4,8 +4,8 @@
 #include "profile/names.h"
 
 #include "base/bytes.h"
+#include "base/io/zlib.h"
 #include "base/memory.h"
-#include "base/zlib.h"
 
 #include <md5.h>
 

@@ -1,7 +1,7 @@
 /* Reading one raw, indexed or text profile. Failures name the file. */
 #pragma once
 
-#include "base/input.h"
+#include "base/io/input.h"
 #include "profile/profile.h"
 
 /* Reads a file into a zeroed `profile`, with one record for each name and hash. An empty file, or

@@ -1,7 +1,7 @@
 /* The figures from which a compiler decides what is hot. */
 #pragma once
 
-#include "base/printer.h"
+#include "base/io/printer.h"
 #include "profile/profile.h"
 
 enum { SUMMARY_SCALE = 1000000, SUMMARY_CUTOFFS = 16 };

@@ -2,7 +2,7 @@
  * all, its bytes do not depend on the order of the records, and the profile is left as it was. */
 #pragma once
 
-#include "base/file.h"
+#include "base/io/file.h"
 #include "profile/format/indexed.h"
 
 enum { INDEXED_OLDEST_WRITTEN = 7, INDEXED_NEWEST = 14, LLVM_OLDEST = 12 };

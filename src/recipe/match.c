@@ -5,8 +5,8 @@
 #include "profile/read.h"
 #include "recipe/short_profile.h"
 #include "sample/step.h"
-#include "toolchain/census.h"
-#include "toolchain/gcov.h"
+#include "toolchain/profiles/census.h"
+#include "toolchain/profiles/gcov.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "recipe/recipe.h"
-#include "toolchain/journal.h"
+#include "toolchain/intercept/journal.h"
 
 /* Has the build note what match_measure() needs. The recipe has a profile. */
 void match_prepare(const struct recipe *recipe, struct stage *stage);

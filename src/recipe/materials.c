@@ -1,9 +1,9 @@
 #include "recipe/materials.h"
 
-#include "base/folder.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/io/settings.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "base/settings.h"
 #include "profile/commands/similar.h"
 #include "profile/read.h"
 

@@ -1,12 +1,12 @@
 #include "recipe/recipe.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/settings.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "base/io/settings.h"
 #include "base/spelling.h"
 #include "base/units.h"
 #include "profile/read.h"
-#include "same/mend.h"
+#include "same/interface/mend.h"
 #include "toolchain/stand_in.h"
 
 #include <string.h>

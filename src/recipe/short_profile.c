@@ -1,12 +1,12 @@
 #include "recipe/short_profile.h"
 
-#include "base/folder.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "base/map.h"
-#include "base/path.h"
 #include "profile/read.h"
 #include "profile/write.h"
-#include "toolchain/short_names.h"
-#include "toolchain/stage_profile.h"
+#include "toolchain/profiles/short_names.h"
+#include "toolchain/profiles/stage_profile.h"
 
 #include <inttypes.h>
 

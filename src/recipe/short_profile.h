@@ -1,5 +1,5 @@
 /* Lets a build that repeats a recipe find the counts of static functions, however it spells the
- * paths of their sources. toolchain/short_names.h has the idea. */
+ * paths of their sources. toolchain/profiles/short_names.h has the idea. */
 #pragma once
 
 #include "recipe/step.h"

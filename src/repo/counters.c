@@ -1,8 +1,8 @@
 /* The file has a line "NAME NUMBER" for each counter, and is rewritten in place under its lock. */
 #include "repo/counters.h"
 
-#include "base/file.h"
-#include "base/folder.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
 #include "base/units.h"
 #include "repo/layout.h"
 

@@ -1,6 +1,6 @@
 #include "repo/generation.h"
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "repo/layout.h"
 #include "repo/lmdb.h"
 

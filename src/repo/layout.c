@@ -1,9 +1,9 @@
 #include "repo/layout.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "base/settings.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/io/settings.h"
 #include "base/units.h"
 
 #include <errno.h>

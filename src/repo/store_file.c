@@ -1,6 +1,6 @@
 #include "repo/store_file.h"
 
-#include "base/file.h"
+#include "base/io/file.h"
 #include "repo/entry.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "repo/upkeep.h"
 
-#include "base/file.h"
-#include "base/folder.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
 #include "base/map.h"
 #include "repo/generation.h"
 #include "repo/layout.h"

@@ -1,7 +1,7 @@
 #include "report/findings.h"
 
-#include "base/file.h"
-#include "base/threads.h"
+#include "base/io/file.h"
+#include "base/system/threads.h"
 #include "base/units.h"
 #include "profile/names.h"
 

@@ -1,8 +1,8 @@
 /* report.json, whose format docs/report.md describes, and the writing of both files. */
 #include "report/report.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 #include "measure/json.h"
 #include "report/findings.h"
 #include "report/page.h"

@@ -1,5 +1,5 @@
 /* The report on the terminal. */
-#include "base/path.h"
+#include "base/io/path.h"
 #include "base/units.h"
 #include "report/findings.h"
 #include "report/terminal.h"

@@ -1,6 +1,6 @@
 #include "sample/convert.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "base/text.h"
 #include "sample/infer/attribute.h"
 #include "sample/infer/counts.h"

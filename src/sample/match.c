@@ -4,8 +4,8 @@
  * calls stand in for one: a function fits as far as the callees that both sides know are still
  * called from the same lines.
  */
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "sample/infer/attribute.h"
 #include "sample/step.h"
 #include "sample/transform.h"

@@ -1,7 +1,7 @@
 /* The names of a sample profile, and its functions by name. */
 #include "profile/names.h"
 #include "base/buffer.h"
-#include "base/printer.h"
+#include "base/io/printer.h"
 #include "sample/edit.h"
 
 static struct sample_name *intern(struct sample_profile *profile, struct map *names,

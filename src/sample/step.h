@@ -1,7 +1,7 @@
 /* What a build needs in order to be optimised from samples: its flags, and its training run. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "base/text.h"
 
 struct sample_compiler {

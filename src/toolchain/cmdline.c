@@ -1,9 +1,9 @@
 #include "toolchain/cmdline.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 #include "base/memory.h"
-#include "base/path.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "toolchain/compiler.h"
 
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 
 #include <dirent.h>
 #include <string.h>

@@ -3,9 +3,9 @@
  * links, see launch/. */
 #include "toolchain/launcher.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "toolchain/journal.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "toolchain/intercept/journal.h"
 #include "toolchain/launch/launch.h"
 #include "toolchain/rewrite.h"
 

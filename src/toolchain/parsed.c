@@ -3,12 +3,12 @@
  * files count too, since debug information and warnings depend on their columns. */
 #include "toolchain/parsed.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 #include "toolchain/cmdline.h"
 #include "toolchain/compiler.h"
-#include "toolchain/fields.h"
+#include "toolchain/files/fields.h"
 #include "toolchain/receipt.h"
 
 #include <stdio.h>

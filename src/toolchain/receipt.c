@@ -1,9 +1,9 @@
 #include "toolchain/receipt.h"
 
-#include "base/file.h"
-#include "base/input.h"
-#include "base/path.h"
-#include "toolchain/fields.h"
+#include "base/io/file.h"
+#include "base/io/input.h"
+#include "base/io/path.h"
+#include "toolchain/files/fields.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "toolchain/repository.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "repo/counters.h"
 #include "repo/layout.h"
 

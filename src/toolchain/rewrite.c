@@ -1,7 +1,7 @@
 #include "toolchain/rewrite.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "base/io/path.h"
 #include "repo/layout.h"
 #include "toolchain/meaning/options.h"
 #include "toolchain/plugin/plugin.h"

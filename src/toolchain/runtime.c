@@ -1,8 +1,8 @@
 #include "toolchain/runtime.h"
 
-#include "base/elf.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/elf.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 
 #include <fcntl.h>
 

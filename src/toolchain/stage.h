@@ -38,7 +38,7 @@ struct stage {
 
     struct strings hooks; /* pairs: the name of a hook (see hook.h), and its value */
 
-    /* To learn which functions the build holds (see census.h): flags, or none. */
+    /* To learn which functions the build holds (see profiles/census.h): flags, or none. */
     struct strings census;
 
     const char *parsed; /* the folder of parsed sources (see parsed.h), or NULL */

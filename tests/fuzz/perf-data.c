@@ -1,5 +1,5 @@
 // layers: base profile sample
-#include "base/file.h"
+#include "base/io/file.h"
 #include "sample/record/recording.h"
 
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
 /* Plants faults in a made-up program's output, amid all that varies from run to run. */
-#include "same/behaviour.h"
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
+#include "same/behaviour/behaviour.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* Folding clones never loses or invents a count, and its plan reads back as it was written. */
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "base/text.h"
 #include "profile/names.h"
 #include "recipe/steps/callsite/clones.h"

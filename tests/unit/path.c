@@ -1,4 +1,4 @@
-#include "base/path.h"
+#include "base/io/path.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

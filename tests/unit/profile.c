@@ -1,9 +1,9 @@
 /* Seeded properties of instrumentation profiles. Raw files are made here from the format's
  * description, since no compiler at hand writes every version, byte order and pointer size. */
 #include "base/bytes.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "base/printer.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/io/printer.h"
 #include "profile/format/indexed.h"
 #include "profile/merge.h"
 #include "profile/read.h"

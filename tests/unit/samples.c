@@ -1,6 +1,6 @@
 /* Seeded properties of sample profiles, and of the estimate of flows. */
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "base/text.h"
 #include "sample/format/read.h"
 #include "sample/format/write.h"

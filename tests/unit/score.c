@@ -1,5 +1,5 @@
 #include "measure/score.h"
-#include "base/file.h"
+#include "base/io/file.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -156,12 +156,12 @@ static void the_timer_shuffles_stops_resumes_and_retires(void **state)
     struct contestant contestants[] = {{.data = &(double){3}}, {.data = &(double){2}}, {0}};
     struct timer timer = {contestants, COUNT(contestants), pretend, .context = counts};
     assert_true(timer_run(
-        &timer, &(struct timer_plan){.warmups = 2, .max_rounds = 500, .precision = 0.01}));
+        &timer, &(struct timer_limits){.warmups = 2, .max_rounds = 500, .precision = 0.01}));
     assert_int_equal(timer.rounds, 10);
     assert_int_equal(counts[0], 2 * 12);
     assert_string_equal(contestants[2].failure, "no luck");
 
-    assert_true(timer_run(&timer, &(struct timer_plan){.min_rounds = 990}));
+    assert_true(timer_run(&timer, &(struct timer_limits){.min_rounds = 990}));
     assert_int_equal(contestants[1].wall.count, 1000);
     assert_in_range(counts[1], 350, 650);
     assert_near(contestant_speedup(&contestants[0], &contestants[1]).low, 1.5);

@@ -1,8 +1,8 @@
 #include "cli/profdata/inputs.h"
 
-#include "base/folder.h"
-#include "base/lines.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/lines.h"
+#include "base/io/path.h"
 #include "base/units.h"
 
 #include <string.h>

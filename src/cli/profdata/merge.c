@@ -1,6 +1,6 @@
 #include "profile/merge.h"
-#include "base/heap.h"
-#include "base/path.h"
+#include "base/io/path.h"
+#include "base/system/heap.h"
 #include "cli/profdata/common.h"
 #include "cli/profdata/inputs.h"
 #include "profile/commands/filter.h"

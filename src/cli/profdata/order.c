@@ -1,5 +1,5 @@
 #include "profile/commands/order.h"
-#include "base/heap.h"
+#include "base/system/heap.h"
 #include "cli/profdata/common.h"
 
 static int run(const struct args *args)

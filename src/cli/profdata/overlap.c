@@ -1,5 +1,5 @@
 #include "profile/commands/overlap.h"
-#include "base/heap.h"
+#include "base/system/heap.h"
 #include "cli/profdata/common.h"
 #include "sample/commands.h"
 

@@ -1,5 +1,5 @@
 #include "profile/commands/show.h"
-#include "base/heap.h"
+#include "base/system/heap.h"
 #include "base/units.h"
 #include "cli/profdata/common.h"
 #include "profile/format/correlate.h"

@@ -1,6 +1,6 @@
 #include "distro/backend/backend.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "distro/package/subpackage.h"
 
 const char *const *job_inputs(const char *const *words, const struct package_set *built)

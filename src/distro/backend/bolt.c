@@ -1,10 +1,10 @@
 #include "distro/backend/bolt.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "distro/package/builder.h"
-#include "engine/in_place.h"
+#include "engine/in_place/in_place.h"
 #include "recipe/steps/bolt/profiles.h"
 
 #include <signal.h>

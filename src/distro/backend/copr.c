@@ -4,14 +4,14 @@
  *     NAME-collection     the training packages, and the merge package
  *     NAME-optimized      the result
  */
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "distro/backend/copr_client.h"
 #include "distro/backend/merge_package.h"
 #include "distro/package/builder.h"
 #include "distro/package/subpackage.h"
 #include "distro/package/tools.h"
-#include "engine/instrumented.h"
+#include "engine/in_place/instrumented.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "distro/backend/copr_client.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 
 #include <poll.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The backend that builds on this machine, one package after another. */
-#include "base/path.h"
+#include "base/io/path.h"
 #include "distro/backend/bolt.h"
 #include "distro/backend/merge_package.h"
 #include "distro/backend/root.h"

@@ -1,6 +1,6 @@
 #include "distro/backend/merge_package.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "distro/package/subpackage.h"
 
 #include <inttypes.h>

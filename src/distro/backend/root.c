@@ -1,6 +1,6 @@
 #include "distro/backend/root.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "distro/package/tools.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "distro/package/builder.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 #include "distro/package/subpackage.h"
 #include "distro/package/tools.h"
 

@@ -1,10 +1,10 @@
 /* dpkg-buildpackage calls temper back: for each target of debian/rules, to run it under the
  * collector, and before it writes the .buildinfo file, to add the profile's package to the upload.
  * Collecting around the whole of it would finish too late for that. */
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 #include "collect/collect.h"
 #include "distro/package/subpackage.h"
 #include "distro/package/tools.h"

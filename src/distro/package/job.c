@@ -1,8 +1,8 @@
 #include "distro/package/job.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "distro/package/tools.h"
 #include "engine/failure.h"
 #include "engine/record.h"
@@ -33,7 +33,7 @@ bool job_open(struct job *job, const struct distro_options *options, const char 
         !(options->retry && record_fact(&record, "failure"))) {
         job->build = record_fact(&record, "build");
         job->failure = record_fact(&record, "failure");
-        job->result_id = record.token;
+        job->result_id = record.result_id;
     }
     return not_interrupted();
 }
@@ -60,7 +60,7 @@ bool job_save(const struct job *job)
 {
     if (job->options->dry)
         return true;
-    struct work_record record = {.key = job->key, .token = job->result_id};
+    struct work_record record = {.key = job->key, .result_id = job->result_id};
     if (job->build)
         record_add_fact(&record, "build", job->build);
     if (job->failure)
@@ -70,7 +70,7 @@ bool job_save(const struct job *job)
 
 bool job_finish(struct job *job)
 {
-    job->result_id = record_new_token();
+    job->result_id = record_new_result_id();
     return job_save(job);
 }
 

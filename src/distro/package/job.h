@@ -6,7 +6,7 @@
  * nothing, and print the commands. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "base/text.h"
 
 struct distro_options {

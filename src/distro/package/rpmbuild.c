@@ -1,8 +1,8 @@
 /* Gives one rpmbuild the macros of packaging/rpm. They go on the command line, because rpm forgets
  * a file from --load between specs and targets, and --macros is the user's. */
-#include "base/file.h"
-#include "base/lines.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/lines.h"
+#include "base/io/path.h"
 #include "distro/package/subpackage.h"
 #include "distro/package/tools.h"
 

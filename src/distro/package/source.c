@@ -1,10 +1,10 @@
 #include "distro/package/source.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/input.h"
-#include "base/lines.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/input.h"
+#include "base/io/lines.h"
+#include "base/io/path.h"
 #include "distro/package/tools.h"
 
 #include <inttypes.h>

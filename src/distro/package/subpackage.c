@@ -1,7 +1,7 @@
 #include "distro/package/subpackage.h"
 
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "profile/merge.h"
 #include "profile/write.h"
 

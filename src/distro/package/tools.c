@@ -1,7 +1,7 @@
 #include "distro/package/tools.h"
 
-#include "base/folder.h"
-#include "base/process.h"
+#include "base/io/folder.h"
+#include "base/system/process.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

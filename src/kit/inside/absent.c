@@ -1,7 +1,7 @@
 /* The parts of the launcher that no kit's stage asks for, and that need more of temper. */
-#include "toolchain/census.h"
 #include "toolchain/parsed.h"
 #include "toolchain/plugin/plugin.h"
+#include "toolchain/profiles/census.h"
 
 struct strings census_take(const struct stage *stage, const struct cmdline *cmdline, bool cxx,
                            struct buffer *messages)

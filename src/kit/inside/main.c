@@ -4,7 +4,7 @@
  *     launcher KIT COMPILER NAME ARGUMENT...
  *
  * and it then does what `temper build` would have done before, and goes on as the compiler NAME. */
-#include "base/path.h"
+#include "base/io/path.h"
 #include "kit/inside/root.h"
 #include "kit/inside/state.h"
 #include "toolchain/launcher.h"

@@ -1,9 +1,9 @@
 #include "kit/inside/root.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 #include "kit/format.h"
-#include "toolchain/gcda.h"
+#include "toolchain/profiles/gcda.h"
 
 #include <limits.h>
 #include <unistd.h>

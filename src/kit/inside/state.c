@@ -1,12 +1,12 @@
 #include "kit/inside/state.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 #include "kit/format.h"
-#include "toolchain/intercept.h"
-#include "toolchain/short_names.h"
+#include "toolchain/intercept/intercept.h"
+#include "toolchain/profiles/short_names.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -94,16 +94,16 @@ static bool run_rounds(struct race *race, unsigned least, double seconds, double
 {
     const struct optimize_options *options = race->lab->options;
     double patience = options->effort == EFFORT_MAX ? 3 : 1;
-    struct timer_plan plan = {.min_rounds = least,
-                              .max_rounds =
-                                  race->lab->nothing_to_time ? 0 : (unsigned)(200 * patience),
-                              .seconds = seconds * patience * (double)race->timer.count,
-                              .precision = precision};
+    struct timer_limits limits = {.min_rounds = least,
+                                  .max_rounds =
+                                      race->lab->nothing_to_time ? 0 : (unsigned)(200 * patience),
+                                  .seconds = seconds * patience * (double)race->timer.count,
+                                  .precision = precision};
     double left = (race->lab->started + options->budget - clock_seconds()) / 2;
-    if (options->budget > 0 && left < plan.seconds)
-        plan.seconds = fmax(left, 0.001);
+    if (options->budget > 0 && left < limits.seconds)
+        limits.seconds = fmax(left, 0.001);
     race->timer.context = race;
-    return timer_run(&race->timer, &plan) && !race->broken;
+    return timer_run(&race->timer, &limits) && !race->broken;
 }
 
 static struct ratio gain_between(const struct race *race, size_t old, size_t new)

@@ -2,7 +2,7 @@
  * Partitioning then puts functions that share groups next to each other. */
 #include "profile/commands/order.h"
 
-#include "base/printer.h"
+#include "base/io/printer.h"
 #include "profile/commands/partition.h"
 #include "profile/read.h"
 #include "profile/sort.h"

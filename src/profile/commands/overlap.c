@@ -1,8 +1,8 @@
 #include "profile/commands/overlap.h"
 
-#include "base/printer.h"
+#include "base/io/printer.h"
+#include "base/system/threads.h"
 #include "base/text.h"
-#include "base/threads.h"
 #include "profile/read.h"
 #include "profile/sites.h"
 

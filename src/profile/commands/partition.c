@@ -3,7 +3,7 @@
 #include "profile/commands/partition.h"
 
 #include "base/memory.h"
-#include "base/threads.h"
+#include "base/system/threads.h"
 #include "profile/sort.h"
 #include "profile/twister.h"
 #include "profile/vector.h"

@@ -1,6 +1,6 @@
 #include "profile/commands/remap.h"
 
-#include "base/lines.h"
+#include "base/io/lines.h"
 #include "base/text.h"
 
 #include <string.h>

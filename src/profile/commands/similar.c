@@ -83,10 +83,11 @@ static const struct record *find_similar(const struct comparison *comparison,
 {
     const struct record *old = profile_find(&comparison->earlier, new->name_hash, new->hash);
     const struct pass *pass = pass_of(comparison, new);
-    bool similar = old && records_share_shape(new, old) && new->bitmap_size == old->bitmap_size &&
-                   (!new->bitmap_size || memcmp(new->bitmap, old->bitmap, new->bitmap_size) == 0) &&
-                   counters_are_near(new, old, pass) && targets_agree(new, old, pass);
-    return similar ? old : NULL;
+    if (!old || !records_share_shape(new, old) || new->bitmap_size != old->bitmap_size)
+        return NULL;
+    if (new->bitmap_size && memcmp(new->bitmap, old->bitmap, new->bitmap_size) != 0)
+        return NULL;
+    return counters_are_near(new, old, pass) && targets_agree(new, old, pass) ? old : NULL;
 }
 
 static void count_similar(const struct comparison *comparison, struct similarity *result)

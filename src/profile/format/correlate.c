@@ -1,9 +1,9 @@
 #include "profile/format/correlate.h"
 
-#include "base/elf.h"
-#include "base/input.h"
-#include "base/path.h"
-#include "base/printer.h"
+#include "base/io/elf.h"
+#include "base/io/input.h"
+#include "base/io/path.h"
+#include "base/io/printer.h"
 #include "profile/format/raw_layout.h"
 
 #include <dwarf.h>

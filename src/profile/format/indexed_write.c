@@ -1,7 +1,7 @@
 /* Writing indexed profiles; indexed_read.c has the layout. Every size is worked out first, so the
  * file is written in one pass and may go to a pipe. */
 #include "base/bytes.h"
-#include "base/threads.h"
+#include "base/system/threads.h"
 #include "profile/format/buckets.h"
 #include "profile/format/indexed.h"
 #include "profile/format/selection.h"

@@ -2,7 +2,7 @@
  * then added up is what was checked, whatever happens to the file. For one thread at a time. */
 #pragma once
 
-#include "base/input.h"
+#include "base/io/input.h"
 #include "profile/format/raw_layout.h"
 #include "profile/sort.h"
 

@@ -1,7 +1,7 @@
 /* The parts of the text format that `show` prints too. */
 #pragma once
 
-#include "base/printer.h"
+#include "base/io/printer.h"
 #include "profile/profile.h"
 
 #define TEXT_UNKNOWN_SYMBOL "** External Symbol **"

@@ -4,7 +4,7 @@
  *     optional: $m, m bitmap bytes
  *     optional: number of kinds, each {kind, sites, each {k, k lines of value:count}}
  */
-#include "base/lines.h"
+#include "base/io/lines.h"
 #include "profile/format/load.h"
 #include "profile/format/text.h"
 

@@ -1,6 +1,6 @@
 /* What several steps need: checks of the machine, and clang's counters. */
-#include "base/packages.h"
-#include "base/path.h"
+#include "base/io/path.h"
+#include "base/system/packages.h"
 #include "profile/commands/similar.h"
 #include "profile/read.h"
 #include "recipe/step.h"

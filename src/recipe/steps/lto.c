@@ -1,5 +1,5 @@
 /* Link-time optimisation. The build's objects stay machine code; see toolchain/launch/twins.h. */
-#include "base/path.h"
+#include "base/io/path.h"
 #include "recipe/step.h"
 
 #include <string.h>

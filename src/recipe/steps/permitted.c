@@ -1,5 +1,5 @@
 /* The steps that change where or how a program can run. Each is tried only under --allow. */
-#include "base/packages.h"
+#include "base/system/packages.h"
 #include "recipe/step.h"
 
 static bool native_flags(const struct step_context *context, struct stage *stage)

@@ -1,6 +1,6 @@
 /* Profile-guided optimisation from counters in the optimiser's input. */
 #include "recipe/step.h"
-#include "toolchain/gcda.h"
+#include "toolchain/profiles/gcda.h"
 #include "toolchain/runtime.h"
 
 static bool available(const struct compiler *compiler)

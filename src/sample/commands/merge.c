@@ -1,5 +1,5 @@
 /* merge --sample. One input is in memory at a time, beside the sum. */
-#include "base/lines.h"
+#include "base/io/lines.h"
 #include "profile/commands/filter.h"
 #include "profile/commands/remap.h"
 #include "sample/format/read.h"

@@ -1,5 +1,5 @@
 #include "base/bytes.h"
-#include "base/zlib.h"
+#include "base/io/zlib.h"
 #include "sample/format/binary.h"
 #include "sample/format/reader.h"
 

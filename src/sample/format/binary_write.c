@@ -1,6 +1,6 @@
 /* Sections are built in memory, since the table that precedes them holds their sizes. */
 #include "base/bytes.h"
-#include "base/zlib.h"
+#include "base/io/zlib.h"
 #include "sample/format/binary.h"
 #include "sample/format/writer.h"
 #include "sample/transform.h"

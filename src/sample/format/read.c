@@ -1,6 +1,6 @@
 #include "sample/format/read.h"
 
-#include "base/input.h"
+#include "base/io/input.h"
 
 bool reader_parse(struct sample_reader *reader, const uint8_t *bytes, size_t size)
 {

@@ -2,7 +2,7 @@
  * sound, so that a damaged file adds nothing; only its names go straight to the profile. */
 #pragma once
 
-#include "base/input.h"
+#include "base/io/input.h"
 #include "sample/edit.h"
 #include "sample/transform.h"
 

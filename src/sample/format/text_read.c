@@ -10,7 +10,7 @@
  * Names may hold colons and spaces, so a name ends at the first colon that a whole number follows.
  */
 #include "base/diag.h"
-#include "base/lines.h"
+#include "base/io/lines.h"
 #include "sample/format/reader.h"
 
 #include <string.h>

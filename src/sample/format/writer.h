@@ -1,7 +1,7 @@
 /* What the writers of the encodings share. Each gets a sorted profile. */
 #pragma once
 
-#include "base/printer.h"
+#include "base/io/printer.h"
 #include "sample/commands.h"
 #include "sample/edit.h"
 

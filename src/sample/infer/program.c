@@ -1,6 +1,6 @@
 #include "sample/infer/program.h"
 
-#include "base/elf.h"
+#include "base/io/elf.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -10,7 +10,7 @@
  * perf fills in the size of the records and the features when it ends, so a killed perf leaves
  * them zero.
  */
-#include "base/file.h"
+#include "base/io/file.h"
 #include "base/text.h"
 #include "sample/record/tracker.h"
 

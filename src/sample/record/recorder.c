@@ -3,7 +3,7 @@
  * The events are opened on temper itself, switched off. The command inherits them, and its exec
  * switches its copies on. Inherited events need one buffer for each processor.
  */
-#include "base/file.h"
+#include "base/io/file.h"
 #include "sample/record/tracker.h"
 #include "sample/step.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "base/process.h"
+#include "base/system/process.h"
 #include "sample/record/events.h"
 #include "sample/record/tally.h"
 

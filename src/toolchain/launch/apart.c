@@ -1,7 +1,7 @@
 /* A command with several sources, or with sources and a link, runs as one compile for each source
  * and then a link. What one file cannot do then costs only that file. */
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "toolchain/launch/launch.h"
 
 #include <string.h>

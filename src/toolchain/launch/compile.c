@@ -1,11 +1,10 @@
 /* One source, with the stage's compiler if that keeps its meaning. If the compile fails, the typed
  * compiler says whether it should; if not, the launcher gives up as little of the stage as it can.
  */
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "toolchain/census.h"
-#include "toolchain/journal.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
+#include "toolchain/intercept/journal.h"
 #include "toolchain/launch/launch.h"
 #include "toolchain/launch/shelf.h"
 #include "toolchain/launch/twins.h"
@@ -13,6 +12,7 @@
 #include "toolchain/meaning/interposition.h"
 #include "toolchain/meaning/unique.h"
 #include "toolchain/parsed.h"
+#include "toolchain/profiles/census.h"
 #include "toolchain/rewrite.h"
 
 #include <string.h>

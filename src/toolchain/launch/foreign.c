@@ -1,6 +1,6 @@
 /* A link that no C compiler drives, such as gfortran's or a bare `ld`, may take in instrumented
  * objects. The launcher stands in for the linker then, and adds the profile runtime. */
-#include "toolchain/journal.h"
+#include "toolchain/intercept/journal.h"
 #include "toolchain/launch/launch.h"
 #include "toolchain/launch/linkers.h"
 #include "toolchain/rewrite.h"

@@ -1,8 +1,8 @@
 #include "toolchain/launch/inputs.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "toolchain/launch/twins.h"
 
 #include <string.h>

@@ -2,9 +2,9 @@
  * in their places. */
 #pragma once
 
-#include "toolchain/archive.h"
 #include "toolchain/cmdline.h"
-#include "toolchain/object.h"
+#include "toolchain/files/archive.h"
+#include "toolchain/files/object.h"
 
 struct link_word {
     const char *text;

@@ -1,8 +1,8 @@
 #include "toolchain/launch/launch.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 #include "toolchain/launch/shelf.h"
 #include "toolchain/rewrite.h"
 

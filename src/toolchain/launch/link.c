@@ -1,8 +1,8 @@
 /* A link is tried with the stage's linker and LTO, then with the typed linker, then as typed, and
  * last with its objects compiled as typed too. It starts further down where the first would change
  * what the program does. */
-#include "base/path.h"
-#include "toolchain/journal.h"
+#include "base/io/path.h"
+#include "toolchain/intercept/journal.h"
 #include "toolchain/launch/constructors.h"
 #include "toolchain/launch/launch.h"
 #include "toolchain/launch/linkers.h"
@@ -402,9 +402,9 @@ struct attempt launch_link(struct launch *launch)
 bool link_takes_bitcode(const struct cmdline *cmdline)
 {
     link_words words = link_words_of(cmdline);
-    bool takes = !cmdline->shared && !cmdline->relocatable && !link_is_bare(cmdline, &words) &&
-                 !link_redirected(&words).count && !link_initialisers(&words).count &&
-                 !linker_obstacle_in_words(&words);
+    bool is_program = !cmdline->shared && !cmdline->relocatable && !link_is_bare(cmdline, &words);
+    bool names_symbols = link_redirected(&words).count || link_initialisers(&words).count;
+    bool takes = is_program && !names_symbols && !linker_obstacle_in_words(&words);
     vec_free(&words);
     return takes;
 }

@@ -1,7 +1,7 @@
 #include "toolchain/launch/linkers.h"
 
+#include "base/io/path.h"
 #include "base/map.h"
-#include "base/path.h"
 #include "toolchain/meaning/builtins.h"
 
 #include <string.h>

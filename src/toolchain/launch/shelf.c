@@ -3,9 +3,9 @@
  */
 #include "toolchain/launch/shelf.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "toolchain/fields.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "toolchain/files/fields.h"
 #include "toolchain/launch/twins.h"
 #include "toolchain/receipt.h"
 

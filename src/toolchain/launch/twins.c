@@ -1,11 +1,11 @@
 #include "toolchain/launch/twins.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 #include "toolchain/cmdline.h"
-#include "toolchain/fields.h"
+#include "toolchain/files/fields.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 #include "toolchain/meaning/habits.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "toolchain/fields.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
+#include "toolchain/files/fields.h"
 
 #include <string.h>
 

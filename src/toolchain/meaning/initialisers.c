@@ -1,9 +1,9 @@
 #include "toolchain/meaning/initialisers.h"
 
-#include "base/file.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/system/process.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "toolchain/meaning/interposition.h"
 
+#include "base/io/path.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/system/process.h"
 #include "toolchain/cmdline.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "toolchain/compiler.h"
-#include "toolchain/object.h"
+#include "toolchain/files/object.h"
 
 enum { FIRST_CLANG_TO_PIN_FUNCTIONS = 16 };
 

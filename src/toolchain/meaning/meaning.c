@@ -1,9 +1,9 @@
 #include "toolchain/meaning/meaning.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "toolchain/fields.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
+#include "toolchain/files/fields.h"
 #include "toolchain/meaning/interposition.h"
 #include "toolchain/meaning/options.h"
 #include "toolchain/meaning/scan.h"

@@ -1,6 +1,6 @@
 #include "toolchain/meaning/unique.h"
 
-#include "base/input.h"
+#include "base/io/input.h"
 #include "base/text.h"
 
 #include <fcntl.h>

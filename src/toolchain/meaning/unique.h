@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "toolchain/object.h"
+#include "toolchain/files/object.h"
 
 /* Changes an object that clang has made. */
 bool unique_mark_object(const char *path);

@@ -1,6 +1,6 @@
 #include "toolchain/plugin/cc.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "profile/read.h"
 #include "sample/step.h"
 #include "toolchain/cmdline.h"

@@ -1,8 +1,8 @@
 #include "toolchain/plugin/plugin.h"
 
-#include "base/packages.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/path.h"
+#include "base/system/packages.h"
+#include "base/system/process.h"
 #include "src/toolchain/plugin/llvm_folder.h"
 
 #include <stdlib.h>

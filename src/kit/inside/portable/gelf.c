@@ -1,7 +1,7 @@
 #include "gelf.h"
 
-#include "base/input.h"
-#include "toolchain/object.h"
+#include "base/io/input.h"
+#include "toolchain/files/object.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Stands in for libiberty, which a build machine may lack: the reading of @FILE. */
-#include "base/file.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 #include "base/text.h"
 
 #include <ctype.h>

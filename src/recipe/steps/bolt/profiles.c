@@ -1,9 +1,9 @@
 #include "recipe/steps/bolt/profiles.h"
 
-#include "base/folder.h"
-#include "base/input.h"
-#include "base/lines.h"
-#include "base/path.h"
+#include "base/io/folder.h"
+#include "base/io/input.h"
+#include "base/io/lines.h"
+#include "base/io/path.h"
 #include "recipe/steps/bolt/tools.h"
 #include "toolchain/cmdline.h"
 

@@ -4,14 +4,14 @@
  * done that spare header becomes PT_GNU_STACK again. */
 #include "recipe/steps/bolt/rewrite.h"
 
-#include "base/elf.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/elf.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 #include "recipe/steps/bolt/profiles.h"
 #include "recipe/steps/bolt/takeover.h"
 #include "recipe/steps/bolt/tools.h"
-#include "toolchain/journal.h"
+#include "toolchain/intercept/journal.h"
 
 #include <fcntl.h>
 #include <stdio.h>

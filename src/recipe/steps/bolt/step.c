@@ -1,7 +1,7 @@
 /* BOLT lays out the linked code again, from the branches that an instrumented copy of it took. */
 #include "recipe/step.h"
-#include "base/packages.h"
-#include "base/path.h"
+#include "base/io/path.h"
+#include "base/system/packages.h"
 #include "recipe/steps/bolt/profiles.h"
 #include "recipe/steps/bolt/rewrite.h"
 #include "recipe/steps/bolt/takeover.h"

@@ -2,7 +2,7 @@
  * therefore the section's in the file plus the symbol's offset in the archive. */
 #include "recipe/steps/bolt/takeover.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "base/text.h"
 #include "recipe/steps/bolt/tools.h"
 #include "runtime/names.h"

@@ -1,6 +1,6 @@
 #include "recipe/steps/bolt/tools.h"
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What the parts of the step share. */
 #pragma once
 
-#include "base/elf.h"
+#include "base/io/elf.h"
 #include "base/map.h"
 
 /* Runs one of BOLT's tools, which say much when all goes well. A failure has their last line. */

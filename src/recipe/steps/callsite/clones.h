@@ -1,7 +1,7 @@
 /* Profiles that keep a function's callers apart, as records of clones (see plan.h). */
 #pragma once
 
-#include "base/printer.h"
+#include "base/io/printer.h"
 #include "profile/profile.h"
 #include "recipe/steps/callsite/plan.h"
 

@@ -1,7 +1,7 @@
 #include "recipe/steps/callsite/plan.h"
 
-#include "base/file.h"
-#include "base/settings.h"
+#include "base/io/file.h"
+#include "base/io/settings.h"
 #include "base/text.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* A profile for each hot call site: its callees are cloned, and the program is trained again. */
-#include "base/path.h"
+#include "base/io/path.h"
 #include "profile/names.h"
 #include "profile/read.h"
 #include "profile/write.h"

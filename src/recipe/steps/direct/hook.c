@@ -2,11 +2,11 @@
  * exports. The linker is asked: it links the objects' machine code first, which takes a moment. */
 #include "recipe/steps/direct/hook.h"
 
-#include "base/file.h"
-#include "base/folder.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/system/process.h"
 #include "toolchain/hook.h"
 #include "toolchain/launch/inputs.h"
 #include "toolchain/launch/twins.h"

@@ -2,11 +2,11 @@
  * out to need their own are then linked again without it. */
 #include "recipe/steps/heap/link.h"
 
-#include "base/elf.h"
-#include "base/path.h"
+#include "base/io/elf.h"
+#include "base/io/path.h"
 #include "recipe/steps/heap/obstacles.h"
 #include "recipe/steps/heap/outcomes.h"
-#include "toolchain/journal.h"
+#include "toolchain/intercept/journal.h"
 
 /* The launcher runs one link, which the two hooks share. */
 static struct {

@@ -1,8 +1,8 @@
 #include "recipe/steps/heap/obstacles.h"
 
-#include "base/elf.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/elf.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 #include "toolchain/launch/inputs.h"
 
 #include <fcntl.h>

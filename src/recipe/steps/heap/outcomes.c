@@ -1,8 +1,8 @@
 #include "recipe/steps/heap/outcomes.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "toolchain/fields.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "toolchain/files/fields.h"
 
 #include <string.h>
 

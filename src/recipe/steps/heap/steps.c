@@ -1,7 +1,7 @@
 /* The steps heap and huge-pages. Both link parts of runtime/heap into programs, and change no
  * compile. */
-#include "base/file.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 #include "recipe/step.h"
 #include "recipe/steps/heap/link.h"
 #include "recipe/steps/heap/outcomes.h"

@@ -1,6 +1,6 @@
 #include "recipe/steps/libc/hooks.h"
 
-#include "base/path.h"
+#include "base/io/path.h"
 #include "recipe/steps/libc/rows.h"
 
 const char *libc_wrap_flag(const char *name)

@@ -1,7 +1,7 @@
 #include "recipe/steps/libc/rows.h"
 
-#include "base/elf.h"
-#include "base/path.h"
+#include "base/io/elf.h"
+#include "base/io/path.h"
 #include "base/text.h"
 #include "runtime/libc/helpers.h"
 

@@ -2,8 +2,8 @@
  * often each would be taken. The inline ones then change the code that the profile is made of,
  * which gives each call its own branch counts. */
 #include "recipe/step.h"
-#include "base/file.h"
-#include "base/path.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
 #include "recipe/steps/libc/choice.h"
 #include "recipe/steps/libc/hooks.h"
 #include "recipe/steps/libc/rows.h"

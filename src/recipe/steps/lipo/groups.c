@@ -1,8 +1,8 @@
 #include "recipe/steps/lipo/groups.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/settings.h"
+#include "base/io/file.h"
+#include "base/io/path.h"
+#include "base/io/settings.h"
 #include "base/units.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "recipe/steps/lipo/hook.h"
 
-#include "base/folder.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/io/folder.h"
+#include "base/io/path.h"
+#include "base/system/process.h"
 #include "toolchain/plugin/plugin.h"
 #include "toolchain/rewrite.h"
 

@@ -1,6 +1,6 @@
 /* Inlining across files without an LTO link: each file is compiled with the hot bodies of its
  * group at hand. */
-#include "base/path.h"
+#include "base/io/path.h"
 #include "recipe/steps/lipo/hook.h"
 #include "recipe/steps/survey.h"
 #include "toolchain/plugin/plugin.h"

@@ -1,8 +1,8 @@
 /* Reads who calls whom. Only one module is in memory at a time. */
 #include "recipe/steps/direct/plugin/library.h"
 
-#include "base/lines.h"
-#include "base/path.h"
+#include "base/io/lines.h"
+#include "base/io/path.h"
 #include "recipe/steps/direct/hook.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Chooses each file's group. The most frequent calls, which together make up 95% of all, are hot. A
  * file's group is the files that define what its functions reach over hot calls, as far as those
  * are small enough to inline. */
-#include "base/path.h"
+#include "base/io/path.h"
 #include "plugin/plan/graph.h"
 #include "recipe/steps/lipo/groups.h"
 

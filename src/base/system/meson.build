@@ -1,0 +1,1 @@
+sources += files('heap.c', 'packages.c', 'process.c', 'threads.c')

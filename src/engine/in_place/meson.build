@@ -1,0 +1,1 @@
+sources += files('built.c', 'in_place.c', 'instrumented.c', 'stages.c')

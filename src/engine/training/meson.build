@@ -1,0 +1,1 @@
+sources += files('gather.c', 'training.c', 'weights.c')

@@ -1,0 +1,2 @@
+sources += files('interface.c', 'linked.c')
+hook_sources += files('mend.c')

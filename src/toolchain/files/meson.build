@@ -1,0 +1,1 @@
+sources += files('archive.c', 'fields.c', 'object.c')

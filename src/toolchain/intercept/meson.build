@@ -1,0 +1,1 @@
+sources += files('handover.c', 'intercept.c', 'journal.c')
