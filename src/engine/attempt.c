@@ -39,7 +39,6 @@ static bool install_stage(struct build_attempt *attempt, struct stage *stage)
     const struct workspace *workspace = &attempt->engine->workspace;
     const struct recipe *recipe = &attempt->phase->recipe;
     struct step_context context = engine_recipe_context(attempt->engine, recipe);
-    struct recipe surveyors = phase_surveyors(attempt->engine, attempt->phase);
     context.training = attempt->phase->step;
     if (!folder_make(context.materials) || !folder_make(context.scratch) ||
         !folder_make(context.survey))
@@ -48,7 +47,7 @@ static bool install_stage(struct build_attempt *attempt, struct stage *stage)
         return false;
     if (!recipe_stage(recipe, &context, stage))
         return false;
-    recipe_survey(&surveyors, &context, stage);
+    recipe_survey(&attempt->surveyors, &context, stage);
     stage->shelf = attempt->shelf = shelf_for(attempt, stage);
     if (stage->shelf && !folder_make(stage->shelf))
         return false;

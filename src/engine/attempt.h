@@ -10,6 +10,7 @@ struct build_attempt {
     const struct phase *phase;
     const struct materials *materials;
     struct build *build;
+    struct recipe surveyors; /* phase_surveyors() of the phase */
 
     /* Results. */
     const char *shelf;        /* or NULL */

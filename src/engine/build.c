@@ -119,8 +119,7 @@ static bool record_build(const struct build_attempt *attempt, double saved)
 static struct slot *find_slot(const struct build_attempt *attempt)
 {
     struct work_key key = phase_key(attempt->phase, attempt->materials);
-    struct recipe surveyors = phase_surveyors(attempt->engine, attempt->phase);
-    work_key_add(&key, "survey", LIST(recipe_name(&surveyors)));
+    work_key_add(&key, "survey", LIST(recipe_name(&attempt->surveyors)));
     work_key_add(&key, "facts",
                  LIST(attempt->engine->threads ? "threads" : "", attempt->engine->workspace.repo));
     return slot_find(&attempt->engine->workspace, attempt->build->name, &key);
@@ -178,7 +177,8 @@ struct build *phase_build(struct engine *engine, const struct phase *phase,
                           const struct materials *materials, struct failure *failure)
 {
     struct build *build = forever_alloc(sizeof *build);
-    struct build_attempt attempt = {engine, phase, materials, .build = build};
+    struct build_attempt attempt = {engine, phase, materials, .build = build,
+                                    .surveyors = phase_surveyors(engine, phase)};
     build->recipe = phase->recipe;
     build->name = phase_name(phase);
     build->log = text_format("%s/%s.log", engine->workspace.paths.logs, build->name);
