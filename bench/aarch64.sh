@@ -91,10 +91,13 @@ on_aarch64() {
             exec "$@"' ":aarch64:M::$elf:$mask:/usr/bin/qemu-aarch64:" "$@"
 }
 
-# passes FILE [FILTER]: runs the tests of tests/FILE, or those whose names match.
+# passes FILE: runs the tests of tests/FILE. Left out are clang 14, which has no runtime here; a cap
+# on memory, under which qemu cannot start; and optimize, as qemu's threads bar a mount namespace.
 passes() {
-    local log=$work/${1//\//-}.log
-    on_aarch64 bats --tap --filter "${2-.}" "tests/$1" >"$log" || { cat "$log" >&2 && return 1; }
+    local log=$work/${1//\//-}.log names
+    names=$(grep -oP '^@test "\K.*(?=" \{)' "tests/$1" | grep -vE 'clang 14|memory cap|optimize' |
+        sed 's/[^[:alnum:] ]/./g' | paste -sd'|')
+    on_aarch64 bats --tap --filter "$names" "tests/$1" >"$log" || { cat "$log" >&2 && return 1; }
     echo "| tests/$1 | $(grep '^ok' "$log" | grep -vc '# skip') of $(bats --count "tests/$1") |"
 }
 
@@ -121,11 +124,7 @@ build_temper >&2
 make_machine
 echo "| On AArch64 | Passed |"
 echo "|---|--:|"
-for file in options damage vectors; do passes profdata/$file.bats; done
-# Left out: clang 14, for which there is no runtime here; and optimize, since qemu's own threads keep
-# a process from entering a mount namespace.
-passes collect/runtime.bats '^([^c]|c[^l])'
-passes collect/gcc.bats '^gcc: [^o]'
+for file in profdata/{options,damage,vectors} collect/{runtime,gcc}; do passes "$file.bats"; done
 builds clang-22 pgo,thin,heap,huge-pages
 builds gcc pgo,full,heap
 echo && on_aarch64 temper doctor | sed -n "/^clang-22/,/^$/s/^/    /p"
