@@ -42,7 +42,7 @@ load() {
     case $1 in
     tinyxml2 | pugixml)
         c++ -O2 -I"$folder/source" "$CORPUS/pugixml/xml.cpp" "$library" -o "$here/xml"
-        BUILD=${BUILD%&& c++*} TRAIN="$here/xml $here/train.xml" BENCH="$here/xml $here/bench.xml"
+        BUILD=${BUILD% && *} TRAIN="$here/xml $here/train.xml" BENCH="$here/xml $here/bench.xml"
         ;;
     libjsoncpp)
         c++ -O2 -I"$folder/source/include" bench/packages/json.cpp "$library" -o "$here/json"

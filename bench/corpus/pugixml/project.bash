@@ -3,7 +3,7 @@
 PACKAGE=(pugixml)
 NEEDS=(g++ cmake make)
 BUILD="cmake -B out -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=Release -DCMAKE_POLICY_VERSION_MINIMUM=3.5 && \
-make -C out && c++ -O2 -I. workload/xml.cpp -Lout -lpugixml -Wl,-rpath,'\$ORIGIN' -o out/xml"
+make -C out && \${CXX:-c++} -O2 -I. workload/xml.cpp -Lout -lpugixml -Wl,-rpath,'\$ORIGIN' -o out/xml"
 BINARY=out/libpugixml.so
 TRAIN='out/xml workload/train.xml'
 BENCH='out/xml workload/bench.xml'
