@@ -102,6 +102,21 @@ static size_t value_offset(const char *word)
     return name && word[equals] == '=' ? equals + 1 : 0;
 }
 
+/* A build's usual settings are shown, so that the command can be run again. */
+static bool is_build_setting(const char *word)
+{
+    static const char pattern[] =
+        "^((CC|CXX)=(gcc|g\\+\\+|cc|c\\+\\+|clang|clang\\+\\+)(-[0-9]+)?|(C|CXX|CPP|LD)FLAGS\\+?="
+        "((-O[0-3sgz]?|-g[0-3]?|-[fmW][A-Za-z-]+|-(std|march|mtune)=[a-z0-9+-]+|-DNDEBUG|-pipe)( "
+        "+|$))+)$";
+    regex_t regex;
+    if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        abort();
+    bool matches = regexec(&regex, word, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return matches;
+}
+
 /* An argument such as dd's if=FILE is no assignment. It is one before a command's name, after a
  * command that takes variables, in capitals, and at the start of what may be a quoted command. */
 static void mark_assignments(const struct words *words, bool *secret)
@@ -115,7 +130,8 @@ static void mark_assignments(const struct words *words, bool *secret)
         const char *word = text_copy(words->text + at, length);
         size_t value = value_offset(word);
         bool in_capitals = strspn(word, UPPER_CASE "+:?") + 1 == value;
-        if (value && (at_start || takes_variables || in_capitals || strchr(word, ' ')))
+        bool assigns = value && (at_start || takes_variables || in_capitals || strchr(word, ' '));
+        if (assigns && !is_build_setting(word))
             mark(words, at + value, at + length, secret);
         at_start = (at_start && value) || text_matches(word, starters);
         takes_variables = (takes_variables && *word != ';') || text_matches(word, takers);

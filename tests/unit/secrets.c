@@ -19,6 +19,7 @@ static const char *const carriers[] = {
     "/usr/bin/env -i low=%s ./app",
     "./app KEYS=%s db_password=''",
     "A=$(%s) ./app",
+    "make CFLAGS=%s CC=gcc",
     "docker run --env=A=%s app",
     "./app --token=%s in",
     "./app --api-key %s in",
@@ -44,6 +45,7 @@ static void secrets_are_replaced_and_the_rest_stays(void **state)
     for (size_t i = 0; i < COUNT(carriers); i++)
         assert_string_equal(secrets_hide(text_format(carriers[i], "hunter2")),
                             text_format(carriers[i], "***"));
+    assert_string_equal(secrets_hide("make CFLAGS='-O2 -DSALT=x'"), "make CFLAGS='***'");
     assert_string_equal(secrets_hide("A=a\\ b B='c\nd' ./app \\\n --key \\\n e"),
                         "A=*** B='***' ./app \\\n --key \\\n ***");
 }
@@ -55,6 +57,7 @@ static void plain_commands_are_unchanged(void **state)
         LIST("", "./configure --prefix=/usr && make -j8", "cmake -B b -DCMAKE_BUILD_TYPE=Release",
              "wrk -d5s http://127.0.0.1:8080/small", "./app --passes=3 --author me \"it's\" \\",
              "make; dd if=a of=b", "./app size=100 # <img src=x onerror='f(1)'>",
+             "CC=gcc-12 ./configure CFLAGS='-O2 -g -fPIC -std=c11' && make CXXFLAGS+=-O3",
              "redis-cli ping; ls -a x", "./app --no-auth --fast | sort -k 2");
     for (; *plain; plain++)
         assert_string_equal(secrets_hide(*plain), *plain);

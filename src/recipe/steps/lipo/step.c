@@ -48,7 +48,8 @@ static void describe(const struct step_context *context, struct strings *lines)
                         text_format("%s: %s", file->path, strings_join(&file->imports, ", ")));
     }
     strings_sort(&details);
-    strings_add(lines, text_format("%zu groups share %zu hot functions", details.count, functions));
+    strings_add(lines, text_format("groups: %zu; hot functions that they share: %zu", details.count,
+                                   functions));
     strings_extend(lines, details.at);
 }
 
