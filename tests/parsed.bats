@@ -77,10 +77,10 @@ compile() {
     compile -iquote first
     equals "$(./app)" 107
     echo 'int puts(const char *); int main(void) { puts(__TIME__); }' >app.c
-    TZ=A+1 compile
+    TZ=AAA+1 compile
     local first
     first=$(./app)
-    TZ=A+5 compile
+    TZ=AAA+5 compile
     [[ $(./app) != "$first" ]]
 }
 

@@ -212,7 +212,16 @@ static bool question(struct lab *lab, struct candidate **leader, const step_list
     return true;
 }
 
-/* Measures what a permission that the user has not given would gain. */
+static bool was_timed(const struct lab *lab, const struct step *step)
+{
+    for (size_t i = 0; i < lab->candidates.count; i++)
+        if (lab->candidates.at[i]->gains && recipe_has(&lab->candidates.at[i]->recipe, step))
+            return true;
+    return false;
+}
+
+/* Measures what a permission that the user has not given would gain. direct-calls gets most of that
+ * without it. */
 static bool foresee(struct lab *lab, struct candidate *leader)
 {
     const struct optimize_options *options = lab->options;
@@ -222,7 +231,7 @@ static bool foresee(struct lab *lab, struct candidate *leader)
         strings_has(&options->allowed, step->name) || strings_has(&options->excluded, step->name))
         return true;
     struct move move = {with_steps(leader->recipe, &step, 1), .extra_builds = 4,
-                        .is_slight = recipe_has(&leader->recipe, step_find("direct-calls"))};
+                        .is_slight = was_timed(lab, step_find("direct-calls"))};
     return climb_by(lab, &leader, move);
 }
 
