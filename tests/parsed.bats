@@ -93,6 +93,27 @@ compile() {
     equals "$(./app)" 43
 }
 
+@test "stages share the parses of sources that use a precompiled header" {
+    printf '%s\n' '#include "extra.h"' >all.h
+    echo '#define EXTRA 1' >extra.h
+    local build="clang-22 -O2 -x c-header all.h -o all.h.pch && clang-22 -O2 -I 'a \$# b' \
+        -Xclang -include-pch -Xclang all.h.pch -Xclang -include -Xclang all.h -c app.c -o app.o && clang-22 app.o -o app"
+    temper build --parsed kept --instrument -- sh -c "$build"
+    temper collect --output app.profdata -- ./app
+    local before
+    before=$(ls kept/*.bc)
+    touch -d 2001-01-01 extra.h
+    temper build --parsed kept --profile app.profdata --steps pgo,thin -- sh -c "$build"
+    temper build --parsed kept -- sh -c "$build"
+    equals "$(ls kept/*.bc) $(./app)" "$before 42"
+
+    printf '%s\n' '#ifdef __LLVM_INSTR_PROFILE_GENERATE' '#define EXTRA 2' '#else' '#define EXTRA 1' '#endif' >extra.h
+    temper build --parsed kept -- sh -c "$build"
+    run -0 temper build --parsed kept --instrument -- sh -c "$build"
+    lacks "$output" "fell back"
+    equals "$(./app)" 43
+}
+
 @test "a damaged entry is made again" {
     compile -DEXTRA=1
     truncate -s 100 kept/*.bc

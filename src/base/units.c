@@ -119,3 +119,8 @@ double timeval_seconds(struct timeval time)
 {
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
 }
+
+bool time_is_before(struct timespec time, struct timespec limit)
+{
+    return time.tv_sec != limit.tv_sec ? time.tv_sec < limit.tv_sec : time.tv_nsec < limit.tv_nsec;
+}

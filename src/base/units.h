@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/time.h>
+#include <time.h>
 
 bool parse_count(const char *text, uint64_t *count);
 /* A finite decimal that is not negative. */
@@ -22,3 +23,4 @@ const char *format_duration(double seconds);
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);
 double timeval_seconds(struct timeval time);
+bool time_is_before(struct timespec time, struct timespec limit);

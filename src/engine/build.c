@@ -2,6 +2,7 @@
 
 #include "base/io/folder.h"
 #include "base/io/path.h"
+#include "base/units.h"
 #include "engine/attempt.h"
 #include "engine/bypass.h"
 #include "engine/workspace/isolation.h"

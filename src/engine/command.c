@@ -3,6 +3,7 @@
 
 #include "base/io/path.h"
 #include "base/map.h"
+#include "base/units.h"
 #include "engine/workspace/isolation.h"
 #include "toolchain/intercept/intercept.h"
 

@@ -6,6 +6,7 @@
 #include "base/io/file.h"
 #include "base/io/folder.h"
 #include "base/io/path.h"
+#include "base/units.h"
 #include "toolchain/files/fields.h"
 
 #include <inttypes.h>
@@ -58,11 +59,6 @@ struct timespec file_clock(void)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME_COARSE, &now);
     return now;
-}
-
-bool time_is_before(struct timespec time, struct timespec limit)
-{
-    return time.tv_sec != limit.tv_sec ? time.tv_sec < limit.tv_sec : time.tv_nsec < limit.tv_nsec;
 }
 
 void record_add_input(struct work_record *record, const char *path, struct timespec started)

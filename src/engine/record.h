@@ -25,7 +25,6 @@ const char *file_stamp(const char *path);
 
 /* The time that a file would get if it were written now. */
 struct timespec file_clock(void);
-bool time_is_before(struct timespec time, struct timespec limit);
 
 /* Lives until exit. */
 struct work_record {

@@ -7,6 +7,7 @@
 #include "base/io/path.h"
 #include "toolchain/intercept/journal.h"
 #include "toolchain/launch/launch.h"
+#include "toolchain/meaning/preprocessed.h"
 #include "toolchain/rewrite.h"
 
 #include <errno.h>
@@ -98,10 +99,12 @@ static int run_compiler(struct launch *launch, const char *const *arguments)
     if (is_mistyped || !concerns_stage(cmdline))
         return run_instead(launch->typed, arguments);
     if (stage_is_as_typed(&launch->stage)) {
-        if (cmdline->instrumented || !path_same_file(launch->typed, launch->stage.compiler.cc))
+        if (cmdline->action != ACTION_COMPILE || compiled != 1 || cmdline->instrumented ||
+            !path_same_file(launch->typed, launch->stage.compiler.cc))
             return run_instead(launch->typed, arguments);
         struct strings command = typed_command(launch, cmdline);
-        struct attempt result = attempt_parsed(launch, &command);
+        struct attempt result = attempt_parsed(
+            launch, &command, preprocessed_digest(preprocessed_text(launch->typed, cmdline)));
         return conclude(&result);
     }
     /* Taken apart, such a command would name its own counts and notes otherwise. */

@@ -1,9 +1,13 @@
 /* An entry is KEY.bc and its receipt, KEY. KEY is a hash of the front end's command and of what the
  * preprocessor makes of the source now, which tells of new headers and of the time. The receipt's
- * files count too, since debug information and warnings depend on their columns. */
+ * files count too, since debug information and warnings depend on their columns.
+ *
+ * A precompiled header holds times and its stage's flags, so its bytes differ in each build. The
+ * file DIGEST.header, named after those bytes, gives the KEY of its command to stand for them. */
 #include "toolchain/parsed.h"
 
 #include "base/io/file.h"
+#include "base/io/input.h"
 #include "base/io/path.h"
 #include "base/system/process.h"
 #include "toolchain/cmdline.h"
@@ -30,42 +34,14 @@ static const char *const back_end_options[] = {
     NULL,
 };
 
-/* With these the front end reads or writes other files, or tells the back end more than bitcode
- * holds. */
+/* With these the front end tells the back end more than bitcode holds. */
 static const char *const unfit_options[] = {
-    "-save-temps*",
-    "-emit-llvm",
-    "-fembed*",
-    "-ftime-*",
-    "-fsave-*",
-    "-R*",
-    "-MJ*",
-    "-Wp,-M*",
-    "--serialize-*",
-    "-f*module*",
-    "-fplugin*",
-    "-fsanitize*",
-    "-f*profile-*",
-    "-fxray*",
-    "-f*coverage*",
-    "--coverage",
-    "-Ofast",
-    "-f*fast-math",
-    "-f*-math-o*",
-    "-f*finite-math*",
-    "-ffp-[!c]*",
-    "-ffp-contract=fast*",
-    "-fno-honor-*",
-    "-fopenmp*",
-    "-f*lto*",
-    "-f*vtables",
-    "-f*record-*",
-    "-gsplit-dwarf*",
-    "-fno-integrated-as",
-    "-no-integrated-as",
-    "-fstack-usage",
-    "-f*-exceptions=*",
-    NULL,
+    // clang-format off
+    "-emit-llvm", "-fembed*", "-R*", "-fsanitize*", "-f*profile-*", "-fxray*", "-f*coverage*",
+    "--coverage", "-Ofast", "-f*fast-math", "-f*-math-o*", "-f*finite-math*", "-ffp-[!c]*",
+    "-ffp-contract=fast*", "-fno-honor-*", "-fopenmp*", "-f*lto*", "-f*vtables",
+    "-fno-integrated-as", "-no-integrated-as", "-f*-exceptions=*", NULL,
+    // clang-format on
 };
 
 static const char *const tolerant_options[] = {"-Qunused-arguments", "-Wno-unknown-warning-option",
@@ -76,8 +52,7 @@ static const char PROFILE_MACROS[] = "__LLVM_INSTR_PROFILE_";
 
 struct halves {
     struct strings front, back;
-    const char *rule_path; /* where the command wants its make rule, or NULL */
-    size_t source;         /* its place in `back` */
+    size_t source; /* its place in `back` */
 };
 
 /* Whether the option at this place is either half of "-Xclang -mllvm -Xclang OPTION". */
@@ -89,70 +64,78 @@ static bool is_plugin_option(const struct cmdline *cmdline, size_t i)
             (i > 1 && text_equal(words[i - 1], "-mllvm") && text_equal(words[i - 2], "-Xclang")));
 }
 
-static bool split(const char *const *command, struct halves *halves)
+static bool split(const struct parsed_compile *compile, const struct cmdline *cmdline,
+                  struct halves *halves)
 {
-    struct cmdline cmdline = cmdline_parse(command + 1);
-    if (cmdline.action != ACTION_COMPILE || cmdline.sources.count != 1 || cmdline.headers ||
-        cmdline.foreign_sources || cmdline.had_response_file || !cmdline.output ||
-        text_matches(cmdline.sources.at[0], LIST("-", "/dev/*", "*.i", "*.ii")))
+    if (!compile->digest || cmdline->action != ACTION_COMPILE || cmdline->had_response_file ||
+        !cmdline->output)
         return false;
-    strings_add(&halves->front, command[0]);
-    strings_add(&halves->back, command[0]);
-    for (size_t i = 0; i < cmdline.words.count; i++) {
-        const char *word = cmdline.words.at[i];
-        bool is_value = cmdline.roles[i] == WORD_VALUE;
+    strings_add(&halves->front, compile->command[0]);
+    strings_add(&halves->back, compile->command[0]);
+    for (size_t i = 0; i < cmdline->words.count; i++) {
+        const char *word = cmdline->words.at[i];
+        bool is_value = cmdline->roles[i] == WORD_VALUE;
         const char *option =
-            is_value || cmdline.roles[i] == WORD_OPTION ? cmdline.words.at[i - is_value] : "";
-        if (!text_matches(option, back_end_options) && !is_plugin_option(&cmdline, i - is_value)) {
-            if (text_matches(option, unfit_options))
+            is_value || cmdline->roles[i] == WORD_OPTION ? cmdline->words.at[i - is_value] : "";
+        if (!text_matches(option, back_end_options) && !is_plugin_option(cmdline, i - is_value)) {
+            if (text_matches(option, unfit_options) || text_matches(option, unreceipted_options))
                 return false;
             strings_add(&halves->front, word);
         }
-        if (cmdline.roles[i] == WORD_SOURCE) {
+        if (cmdline->roles[i] == WORD_SOURCE) {
             strings_extend(&halves->back, LIST("-Qunused-arguments", "-x", "ir"));
             halves->source = halves->back.count;
         }
         strings_add(&halves->back, word);
     }
-    if (!cmdline_has(&cmdline, LIST("-MT*", "-MQ*")))
-        strings_extend(&halves->front, LIST("-MQ", cmdline.output));
-    halves->rule_path = rule_path_of(&cmdline, cmdline.output);
+    if (!cmdline_has(cmdline, LIST("-MT*", "-MQ*")))
+        strings_extend(&halves->front, LIST("-MQ", cmdline->output));
     return true;
 }
 
-static const char *hash_text(struct buffer *bytes)
+/* NULL if the precompiled header cannot be read. */
+static const char *header_note_path(const char *folder, const char *header)
 {
-    const char *hash = fields_digest(bytes->bytes, bytes->size);
-    buffer_free(bytes);
-    return hash;
+    struct input file = {0};
+    if (!input_open(&file, header))
+        return NULL;
+    const char *digest = fields_digest(file.bytes, file.size);
+    input_close(&file);
+    return text_format("%s/%s.header", folder, digest);
 }
 
-/* A hash of the preprocessed source and of its precompiled headers, or NULL. */
-static const char *hash_preprocessed(const struct strings *front)
+/* The files that the word at this place may lead clang to read as precompiled headers. */
+static struct strings precompiled_headers(const struct strings *front, size_t i)
 {
-    struct cmdline cmdline = cmdline_parse(front->at + 1);
-    struct strings command = {0};
-    struct buffer text = {0};
-    strings_add(&command, front->at[0]);
-    strings_extend(&command, cmdline_for_source(&cmdline, cmdline.sources.at[0]).at);
-    strings_extend(&command, LIST("-E", "-w"));
-    bool ok = process_capture(&(struct process){.argv = command.at, .log = "/dev/null"}, &text);
-    for (size_t i = 1; ok && i < command.count; i++) {
-        const char *word = command.at[i], *joined = text_after(word, "-include");
-        const char *header = joined ? joined : word;
-        for (const char *const *ending = LIST("", ".pch", ".gch"); ok && *ending; ending++) {
-            const char *path = text_format("%s%s", header, *ending);
-            bool is_precompiled = **ending || text_equal(command.at[i - 1], "-include-pch") ||
-                                  text_matches(path, LIST("*.[pg]ch"));
-            if (is_precompiled && path_is_file(path))
-                ok = file_read(path, &text);
+    struct strings paths = {0};
+    const char *word = front->at[i], *before = front->at[i - 1];
+    const char *included = text_equal(before, "-include") ? word : text_after(word, "-include");
+    if (text_equal(before, "-Xclang") && i > 2) /* CMake's way */
+        before = front->at[i - 2];
+    if (text_equal(before, "-include-pch") || (included && text_matches(word, LIST("*.[pg]ch"))))
+        strings_add(&paths, included ? included : word);
+    else if (included)
+        strings_extend(&paths,
+                       LIST(text_format("%s.pch", included), text_format("%s.gch", included)));
+    return paths;
+}
+
+static void add_precompiled_headers(struct buffer *key, const char *folder,
+                                    const struct strings *front)
+{
+    for (size_t i = 1; i < front->count; i++) {
+        struct strings paths = precompiled_headers(front, i);
+        for (size_t j = 0; j < paths.count; j++) {
+            const char *note =
+                path_is_file(paths.at[j]) ? header_note_path(folder, paths.at[j]) : NULL;
+            const char *command = note ? file_text(note) : NULL;
+            if (note)
+                fields_add(key, command ? command : path_name(note), NULL);
         }
     }
-    const char *hash = hash_text(&text);
-    return ok ? hash : NULL;
 }
 
-static const char *key_of(const struct strings *front, const char *preprocessed)
+static const char *key_of(const struct parsed_compile *compile, const struct strings *front)
 {
     struct buffer key = {0};
     struct stat compiler = {0};
@@ -167,46 +150,85 @@ static const char *key_of(const struct strings *front, const char *preprocessed)
         else if (!text_matches(front->at[i], tolerant_options))
             fields_add(&key, front->at[i], NULL);
     fields_add(&key, path_absolute("."), LIST(level));
-    fields_add(&key, preprocessed, LIST(getenv("CCC_OVERRIDE_OPTIONS")));
-    return hash_text(&key);
+    fields_add(&key, compile->digest, LIST(getenv("CCC_OVERRIDE_OPTIONS")));
+    add_precompiled_headers(&key, compile->folder, front);
+    const char *digest = fields_digest(key.bytes, key.size);
+    buffer_free(&key);
+    return digest;
 }
 
-static bool make_entry(const char *receipt, const char *bitcode, struct strings *front,
-                       parsed_runner *run, const char **rule, struct buffer *messages)
+static bool run_half(const struct strings *command, struct buffer *messages, double *cpu_seconds)
 {
-    const char *rule_path = text_format("%s.d", receipt);
-    struct buffer text = {0};
+    struct process half = {.argv = command_within_limits(command).at, .errors = messages};
+    bool ok = process_run(&half);
+    *cpu_seconds = half.user_seconds + half.system_seconds;
+    return ok;
+}
+
+static enum parsed_outcome parse(const char *path, const char *bitcode, struct strings *front,
+                                 struct receipt *receipt)
+{
+    const char *rule_path = text_format("%s.d", path);
+    struct buffer messages = {0};
     /* The order of each value's uses steers the optimiser. */
     strings_extend(front, LIST("-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Xclang",
                                "-emit-llvm-uselists", "-Qunused-arguments", "-MD", "-MF", rule_path,
                                "-o", bitcode));
     struct timespec start;
     clock_gettime(CLOCK_REALTIME, &start);
-    unlink(receipt);
-    bool ok = run(front->at, messages) && file_read(rule_path, &text);
-    *rule = buffer_finish(&text);
+    unlink(path);
+    bool ok = run_half(front, &messages, &receipt->cpu_seconds);
+    receipt->messages = buffer_finish(&messages);
+    receipt->rule = ok ? file_text(rule_path) : NULL;
     unlink(rule_path);
-    return ok && receipt_write(receipt, *rule, buffer_text(messages), start, PROFILE_MACROS);
+    if (!receipt->rule)
+        return PARSED_FAILED;
+    return receipt_write(path, receipt, start, PROFILE_MACROS) ? PARSED_DONE : PARSED_UNFIT;
 }
 
-enum parsed_outcome parsed_compile(const char *folder, const char *const *command,
-                                   parsed_runner *run, struct buffer *messages)
+static enum parsed_outcome finish(struct parsed_compile *compile, const struct strings *back,
+                                  const char *rule_path, const struct receipt *receipt)
 {
-    struct halves halves = {0};
-    if (!split(command, &halves))
-        return PARSED_UNFIT;
-    const char *preprocessed = hash_preprocessed(&halves.front);
-    if (!preprocessed)
+    double seconds;
+    buffer_add_text(&compile->messages, receipt->messages);
+    if (!run_half(back, &compile->messages, &seconds))
         return PARSED_FAILED;
-    const char *receipt = path_join(folder, key_of(&halves.front, preprocessed)), *rule;
-    const char *bitcode = halves.back.at[halves.source] = text_format("%s.bc", receipt);
-    if ((receipt_holds(receipt, &rule, messages) ||
-         make_entry(receipt, bitcode, &halves.front, run, &rule, messages)) &&
-        run(halves.back.at, messages) &&
-        (!halves.rule_path || file_write_text(halves.rule_path, rule)))
-        return PARSED_DONE;
-    unlink(receipt);
-    unlink(bitcode);
-    buffer_free(messages);
-    return PARSED_FAILED;
+    return !rule_path || file_write_text(rule_path, receipt->rule) ? PARSED_DONE : PARSED_FAILED;
+}
+
+enum parsed_outcome parsed_run(struct parsed_compile *compile)
+{
+    struct cmdline cmdline = cmdline_parse(compile->command + 1);
+    struct halves halves = {0};
+    if (cmdline.sources.count != 1 || cmdline.headers || cmdline.foreign_sources ||
+        text_matches(cmdline.sources.at[0], LIST("-", "/dev/*", "*.i", "*.ii")) ||
+        !split(compile, &cmdline, &halves))
+        return PARSED_UNFIT;
+    const char *path = path_join(compile->folder, key_of(compile, &halves.front));
+    const char *bitcode = halves.back.at[halves.source] = text_format("%s.bc", path);
+    struct receipt receipt;
+    enum parsed_outcome outcome = PARSED_DONE;
+    if (receipt_holds(path, &receipt))
+        compile->seconds_saved = receipt.cpu_seconds;
+    else
+        outcome = parse(path, bitcode, &halves.front, &receipt);
+    if (outcome == PARSED_DONE)
+        outcome = finish(compile, &halves.back, rule_path_of(&cmdline, cmdline.output), &receipt);
+    if (outcome != PARSED_DONE) {
+        unlink(path);
+        unlink(bitcode);
+        buffer_free(&compile->messages);
+    }
+    return outcome;
+}
+
+void parsed_note_header(const struct parsed_compile *compile)
+{
+    struct cmdline cmdline = cmdline_parse(compile->command + 1);
+    struct halves halves = {0};
+    if (cmdline.headers != 1 || cmdline.sources.count || !split(compile, &cmdline, &halves))
+        return;
+    const char *note = header_note_path(compile->folder, cmdline.output);
+    if (note)
+        file_write_text(note, key_of(compile, &halves.front));
 }

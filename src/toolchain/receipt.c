@@ -3,9 +3,21 @@
 #include "base/io/file.h"
 #include "base/io/input.h"
 #include "base/io/path.h"
+#include "base/units.h"
 #include "toolchain/files/fields.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+const char *const unreceipted_options[] = {
+    // clang-format off
+    "-save-temps*", "--save-temps*", "-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*",
+    "-fdump-*", "-fopt-info*", "-fsave-*", "-[fg]*record-*", "-ftime-*", "-fproc-stat-*",
+    "-aux-info*", "-MJ*", "--serialize-*", "-serialize-*", "-Wp,*-M*", "-Wa,*-a*", "-Wa,*-MD*",
+    "-Xassembler", "-Xpreprocessor", "-f*module*", "-fdeps-*", "-f*plugin*", "-mllvm",
+    "-Wl,*save-temps*", "-Wl,*dwo_dir*", "-Wl,*remarks*", NULL,
+    // clang-format on
+};
 
 const char *rule_path_of(const struct cmdline *cmdline, const char *object)
 {
@@ -59,11 +71,7 @@ static bool meets(const struct input *file, const struct demands *demands)
     struct stat status;
     if (taboo && memmem(file->bytes, file->size, taboo, strlen(taboo)))
         return false;
-    if (stat(file->path, &status) != 0)
-        return false;
-    return status.st_ctim.tv_sec != demands->start.tv_sec
-               ? status.st_ctim.tv_sec < demands->start.tv_sec
-               : status.st_ctim.tv_nsec <= demands->start.tv_nsec;
+    return stat(file->path, &status) == 0 && !time_is_before(demands->start, status.st_ctim);
 }
 
 /* NULL if one of the files cannot be read, or fails the demands, which may be NULL. */
@@ -85,31 +93,31 @@ static const char *hash_prerequisites(const char *rule, const struct demands *de
     return ok ? hash : NULL;
 }
 
-bool receipt_write(const char *path, const char *rule, const char *messages, struct timespec start,
+bool receipt_write(const char *path, const struct receipt *receipt, struct timespec start,
                    const char *taboo)
 {
-    const char *hash = hash_prerequisites(rule, &(struct demands){start, taboo});
+    const char *hash = hash_prerequisites(receipt->rule, &(struct demands){start, taboo});
     if (!hash)
         return false;
     struct buffer record = {0};
-    fields_add(&record, hash, LIST(rule, messages));
+    fields_add(&record, hash,
+               LIST(receipt->rule, receipt->messages, text_format("%f", receipt->cpu_seconds)));
     bool ok = file_write(path, record.bytes, record.size, OUTPUT_CACHED);
     buffer_free(&record);
     return ok;
 }
 
-bool receipt_holds(const char *path, const char **rule, struct buffer *messages)
+bool receipt_holds(const char *path, struct receipt *receipt)
 {
     struct buffer records = {0};
     struct strings record = {0};
     size_t offset = 0;
     bool found = file_read(path, &records) && fields_next(&records, &offset, &record);
-    const char *hash = found && record.count == 3 ? hash_prerequisites(record.at[1], NULL) : NULL;
+    const char *hash = found && record.count == 4 ? hash_prerequisites(record.at[1], NULL) : NULL;
     bool holds = hash && text_equal(hash, record.at[0]);
-    if (holds) {
-        *rule = text_format("%s", record.at[1]);
-        buffer_add_text(messages, record.at[2]);
-    }
+    if (holds)
+        *receipt = (struct receipt){text_format("%s", record.at[1]),
+                                    text_format("%s", record.at[2]), strtod(record.at[3], NULL)};
     buffer_free(&records);
     return holds;
 }

@@ -6,6 +6,7 @@
 #include "base/system/process.h"
 #include "base/system/threads.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "engine/record.h"
 #include "toolchain/intercept/intercept.h"
 

@@ -3,6 +3,7 @@
 #include "base/io/file.h"
 #include "base/io/folder.h"
 #include "base/io/path.h"
+#include "base/units.h"
 #include "engine/record.h"
 #include "engine/workspace/bazel.h"
 

@@ -10,11 +10,15 @@ struct strings census_take(const struct stage *stage, const struct cmdline *cmdl
     return (struct strings){0};
 }
 
-enum parsed_outcome parsed_compile(const char *folder, const char *const *command,
-                                   parsed_runner *run, struct buffer *messages)
+enum parsed_outcome parsed_run(struct parsed_compile *compile)
 {
-    (void)folder, (void)command, (void)run, (void)messages;
+    (void)compile;
     return PARSED_UNFIT;
+}
+
+void parsed_note_header(const struct parsed_compile *compile)
+{
+    (void)compile;
 }
 
 void plugin_add(struct strings *flags, const char *key, const char *value)

@@ -49,6 +49,11 @@ void journal_typed_object(const char *folder, const char *object)
     append(folder, "typed", LIST(path_absolute(object)));
 }
 
+void journal_saving(const char *folder, double seconds)
+{
+    append(folder, "saving", LIST(text_format("%f", seconds)));
+}
+
 void journal_census(const char *folder, const struct strings *functions)
 {
     if (functions->count)
@@ -97,6 +102,8 @@ static void take(struct journal *journal, const struct strings *record)
         count_reason(journal, field[2]);
     } else if (text_equal(field[0], "typed")) {
         strings_extend(&journal->typed_objects, field + 1);
+    } else if (text_equal(field[0], "saving") && record->count == 2) {
+        journal->seconds_saved += strtod(field[1], NULL);
     } else if (text_equal(field[0], "census")) {
         strings_extend(&journal->census, field + 1);
     }

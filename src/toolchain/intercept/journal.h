@@ -21,6 +21,7 @@ struct journal {
     uint64_t compiled;            /* sources compiled with the stage's flags */
     uint64_t unoptimized;         /* of those, how many had no -O option */
     uint64_t fallen_back;         /* sources compiled as typed */
+    double seconds_saved;         /* CPU time that kept parses have spared the build */
     struct strings objects;       /* absolute paths of the objects made with the stage's flags */
     struct strings typed_objects; /* and of those that were compiled as typed */
     VEC(struct journal_link) links;
@@ -34,6 +35,7 @@ void journal_compile(const char *folder, size_t sources, bool unoptimized, const
 void journal_link(const char *folder, const char *output, const char *const *argv);
 void journal_fallback(const char *folder, size_t sources, const char *reason);
 void journal_typed_object(const char *folder, const char *object);
+void journal_saving(const char *folder, double seconds);
 void journal_census(const char *folder, const struct strings *functions);
 
 /* For whoever runs the build. A closed journal stays readable until the next one is opened. */

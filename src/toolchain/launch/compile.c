@@ -90,29 +90,23 @@ static struct attempt compile_as_typed(const struct compile *compile, const char
     return result;
 }
 
-static bool attempt_half(const char *const *words, struct buffer *messages)
+struct attempt attempt_parsed(const struct launch *launch, const struct strings *command,
+                              const char *digest)
 {
-    struct strings command = {0};
-    strings_extend(&command, words);
-    struct attempt result = attempt(&command);
-    buffer_add(messages, result.messages.bytes, result.messages.size);
-    buffer_free(&result.messages);
-    return result.status == 0;
-}
-
-struct attempt attempt_parsed(const struct launch *launch, const struct strings *command)
-{
-    struct attempt result = {0};
     const struct stage *stage = &launch->stage;
-    enum parsed_outcome outcome =
-        stage->parsed && stage->compiler.kind == COMPILER_CLANG
-            ? parsed_compile(stage->parsed, command->at, attempt_half, &result.messages)
-            : PARSED_UNFIT;
-    if (outcome == PARSED_DONE)
-        return result;
-    result = attempt(command);
-    if (outcome == PARSED_FAILED && result.status == 0)
+    if (!stage->parsed || stage->compiler.kind != COMPILER_CLANG)
+        return attempt(command);
+    struct parsed_compile parsed = {stage->parsed, command->at, .digest = digest};
+    enum parsed_outcome outcome = parsed_run(&parsed);
+    if (outcome == PARSED_DONE) {
+        journal_saving(launch->folder, parsed.seconds_saved);
+        return (struct attempt){.messages = parsed.messages};
+    }
+    struct attempt result = attempt(command);
+    if (result.status == 0 && outcome == PARSED_FAILED)
         count_fallback(launch, 0, "it did not compile from a kept parse, and was parsed again");
+    else if (result.status == 0)
+        parsed_note_header(&parsed);
     return result;
 }
 
@@ -139,8 +133,9 @@ static struct attempt attempt_staged(const struct compile *compile, unsigned opt
     for (size_t i = 0; i < compile->pins.count; i++)
         strings_extend(&command, LIST("-mllvm", pin_option(compile->pins.at[i])));
     strings_extend(&command, compile->shelved.rule_flags.at);
-    struct attempt result =
-        launch->distcc ? attempt_on_farm(launch, &command) : attempt_parsed(launch, &command);
+    struct attempt result = launch->distcc
+                                ? attempt_on_farm(launch, &command)
+                                : attempt_parsed(launch, &command, compile->meaning.digest);
     result.options = options;
     return result;
 }

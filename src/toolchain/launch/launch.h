@@ -28,8 +28,10 @@ struct attempt {
 
 /* Runs the command with its stderr held back: a failure may not be the last word. */
 struct attempt attempt(const struct strings *command);
-/* The same for a compile, from the stage's parsed sources if it has any. */
-struct attempt attempt_parsed(const struct launch *launch, const struct strings *command);
+/* The same for a compile, from the stage's parsed sources if it has any. `digest` is that of the
+ * preprocessed source, or NULL. */
+struct attempt attempt_parsed(const struct launch *launch, const struct strings *command,
+                              const char *digest);
 /* With the stage's compiler. `options` are of enum rewrite_option. */
 struct strings staged_command(const struct launch *launch, const struct cmdline *cmdline,
                               unsigned options);

@@ -11,26 +11,14 @@
 
 #include <unistd.h>
 
-/* With these a command may write more than its output and make rule, read what no rule lists, or
- * put its whole command into the object. */
-static const char *const unfit_options[] = {
-    // clang-format off
-    "-save-temps*", "--save-temps*", "-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*",
-    "-fdump-*", "-fopt-info*", "-fsave-*", "-[fg]*record-*", "-ftime-*", "-fproc-stat-*",
-    "-aux-info*", "-MJ*", "--serialize-*", "-serialize-*", "-Wp,*-M*", "-Wa,*-a*", "-Wa,*-MD*",
-    "-Xassembler", "-Xpreprocessor", "-f*module*", "-fdeps-*", "-f*plugin*", "-mllvm",
-    "-Wl,*save-temps*", "-Wl,*dwo_dir*", "-Wl,*remarks*", NULL,
-    // clang-format on
-};
-
 static const enum twin_kind kept_twins[] = {TWIN_LTO, TWIN_LIBRARY};
 
 void shelf_open(struct stage *stage, const struct cmdline *cmdline)
 {
     if (!stage->shelf)
         return;
-    bool has_side_files = cmdline_has(cmdline, unfit_options) || getenv("DEPENDENCIES_OUTPUT") ||
-                          getenv("SUNPRO_DEPENDENCIES");
+    bool has_side_files = cmdline_has(cmdline, unreceipted_options) ||
+                          getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES");
     if (has_side_files || access(stage->shelf, W_OK) != 0)
         stage->shelf = NULL;
     else if (stage->lto_cache)
@@ -92,13 +80,14 @@ static bool copy_object(const struct shelved *shelved, const char *from, const c
 
 bool shelf_take(const struct shelved *shelved, struct buffer *messages)
 {
-    const char *rule;
-    if (!shelved->path || !receipt_holds(shelved->path, &rule, messages))
+    struct receipt receipt;
+    if (!shelved->path || !receipt_holds(shelved->path, &receipt))
         return false;
+    buffer_add_text(messages, receipt.messages);
     struct twins on_shelf = twins_on_shelf(shelved), in_build;
     if (!copy_object(shelved, object_on_shelf(shelved), shelved->object, &in_build))
         return false;
-    if (!shelved->rule_flags.count && !file_write_text(shelved->rule_path, rule))
+    if (!shelved->rule_flags.count && !file_write_text(shelved->rule_path, receipt.rule))
         return false;
     return twins_begin(&in_build, shelved->typed) && copy_twins(&on_shelf, &in_build);
 }
@@ -115,6 +104,7 @@ void shelf_put(const struct shelved *shelved, const char *messages)
     struct twins on_shelf = twins_on_shelf(shelved), in_build;
     if (copy_object(shelved, shelved->object, object_on_shelf(shelved), &in_build) &&
         copy_twins(&in_build, &on_shelf))
-        receipt_write(shelved->path, buffer_text(&rule), messages, shelved->start, NULL);
+        receipt_write(shelved->path, &(struct receipt){buffer_text(&rule), .messages = messages},
+                      shelved->start, NULL);
     buffer_free(&rule);
 }

@@ -2,10 +2,9 @@
 
 #include "base/io/file.h"
 #include "base/io/path.h"
-#include "base/system/process.h"
-#include "toolchain/files/fields.h"
 #include "toolchain/meaning/interposition.h"
 #include "toolchain/meaning/options.h"
+#include "toolchain/meaning/preprocessed.h"
 #include "toolchain/meaning/scan.h"
 
 #include <string.h>
@@ -116,20 +115,6 @@ const char *meaning_obstacle(const struct translation *translation, const struct
         return "it uses a gcc specs file";
     const char *option = clang && compiles ? unknown_option(cmdline) : NULL;
     return option ? text_format("%s does not honour %s", stage->compiler.name, option) : NULL;
-}
-
-static const char *preprocess(const struct translation *translation, const char *source)
-{
-    struct strings command = {0}, words = cmdline_for_source(translation->cmdline, source);
-    strings_add(&command, translation->typed.program);
-    for (size_t i = 0; i < words.count; i++)
-        if (!text_matches(words.at[i], gcc_module_options) &&
-            !text_matches(words.at[i], LIST("-C", "-CC", "-P", "-g3", "-ggdb3")))
-            strings_add(&command, words.at[i]);
-    strings_extend(&command, LIST("-E", "-w"));
-    const char *text = command_output(command_within_limits(&command).at);
-    struct buffer as_it_is = {0}; /* gcc writes nothing for a source that is preprocessed. */
-    return text && !*text && file_read(source, &as_it_is) ? buffer_finish(&as_it_is) : text;
 }
 
 static bool knows_attribute(const struct habits *compiler, const char *name, bool cxx)
@@ -261,13 +246,6 @@ static void put_first(struct strings *flags, struct strings first)
     *flags = first;
 }
 
-static const char *digest_of(const char *preprocessed)
-{
-    if (!preprocessed || strstr(preprocessed, "incbin") || strstr(preprocessed, ".include "))
-        return NULL;
-    return fields_digest(preprocessed, strlen(preprocessed));
-}
-
 struct meaning meaning_of_compile(const struct translation *translation, struct stage *stage)
 {
     const struct cmdline *cmdline = translation->cmdline;
@@ -277,9 +255,10 @@ struct meaning meaning_of_compile(const struct translation *translation, struct 
     bool same_compiler = path_same_file(translation->typed.program, translation->staged.program);
     bool needs_scan = !same_compiler || stage->lto || stage->runtime.count ||
                       !cmdline->optimization || stage->binding == BINDING_OPEN;
-    /* If that fails, the compile is about to say why. */
-    const char *text = needs_scan ? preprocess(translation, cmdline->words.at[input]) : NULL;
-    struct scan scan = text ? scan_source(text) : (struct scan){.defines_function = true};
+    const char *text =
+        needs_scan || stage->parsed ? preprocessed_text(translation->typed.program, cmdline) : NULL;
+    struct scan scan =
+        text && needs_scan ? scan_source(text) : (struct scan){.defines_function = true};
     const char *ignored = same_compiler ? NULL : ignored_construct(translation, &scan, cxx);
     if (ignored)
         return (struct meaning){
@@ -304,7 +283,7 @@ struct meaning meaning_of_compile(const struct translation *translation, struct 
                         strings_has(&scan.attributes, "destructor"),
         .for_library = is_for_library(cmdline),
         .interposition = keep_interposition(translation, &scan, cxx, stage),
-        .digest = digest_of(text),
+        .digest = preprocessed_digest(text),
     };
 }
 

@@ -1,1 +1,1 @@
-sources += files('builtins.c', 'habits.c', 'initialisers.c', 'interposition.c', 'meaning.c', 'options.c', 'scan.c', 'unique.c')
+sources += files('builtins.c', 'habits.c', 'initialisers.c', 'interposition.c', 'meaning.c', 'options.c', 'preprocessed.c', 'scan.c', 'unique.c')
