@@ -128,14 +128,15 @@ static bool find_baseline(const struct pipeline *pipeline, struct package_set *b
     return true;
 }
 
-static bool time_toolchains(const struct pipeline *pipeline, struct distro_summary *summary)
+static bool time_toolchains(const struct pipeline *pipeline, const struct package_set *baseline,
+                            struct distro_summary *summary)
 {
-    struct package_set baseline = {0}, both = {0};
+    struct package_set both = {0};
     struct root old, new;
-    if (!find_baseline(pipeline, &baseline) || !root_open(pipeline, "baseline", &baseline, &old) ||
+    if (!root_open(pipeline, "baseline", baseline, &old) ||
         !root_open(pipeline, "optimized", &summary->optimized, &new))
         return false;
-    strings_extend(&both.result_ids, job_inputs(baseline.result_ids.at, &summary->optimized));
+    strings_extend(&both.result_ids, job_inputs(baseline->result_ids.at, &summary->optimized));
     for (size_t i = 0; i < pipeline->plan.held_out.count; i++) {
         struct timing timing = {.source = &pipeline->plan.held_out.at[i]};
         if (!time_package(pipeline, &both, &old, &new, &timing))
@@ -148,16 +149,24 @@ static bool time_toolchains(const struct pipeline *pipeline, struct distro_summa
 static bool run_phases(const struct pipeline *pipeline)
 {
     struct distro_summary summary = {0};
-    for (size_t i = 0; i < pipeline->plan.trainings.count; i++)
+    struct package_set baseline = {0};
+    bool is_timed = pipeline->plan.held_out.count > 0;
+    for (size_t i = 0; i < pipeline->plan.trainings.count; i++) {
         if (!train(pipeline, pipeline->plan.trainings.at[i], &summary))
             return false;
+        /* All builds use one folder. The later ones may go on in each other's tree. */
+        if (i == 0 && is_timed && !find_baseline(pipeline, &baseline))
+            return false;
+    }
     struct toolchain_phase last = {.name = "optimized", .after = &summary.merged};
     if (!backend_of(pipeline)->build_toolchain(pipeline, &last, &summary.optimized) ||
-        (pipeline->plan.held_out.count && !time_toolchains(pipeline, &summary)))
+        (is_timed && !time_toolchains(pipeline, &baseline, &summary)))
         return false;
     if (pipeline->options.dry)
         return true;
-    if (!folder_remove(parsed_folder(&pipeline->options)) || !summary_publish(pipeline, &summary))
+    if (!pipeline->options.keep && !folder_remove(parsed_folder(&pipeline->options)))
+        return false;
+    if (!summary_publish(pipeline, &summary))
         return false;
     for (size_t i = 0; i < summary.timings.count; i++)
         if (summary.timings.at[i].failure)

@@ -62,6 +62,20 @@ setup() {
     equals "$(merged_calls)" 10
 }
 
+@test "a failed build keeps its tree, however often it fails" {
+    toolchain_spec conditionals 'echo attempt >>attempts; cp attempts "$HOME"; [ -e "$HOME/go" ]'
+    plan 'toolchain toycc.spec' 'train small.spec'
+    run -1 temper distro run plan
+    contains "$output" "remove that folder to build from the start"
+    run -1 temper distro run plan
+    lacks "$output" "is built from the start"
+    equals "$(xargs <attempts)" "attempt attempt"
+    touch go
+    run -0 temper distro run plan
+    contains "$output" "going on with the unfinished build of toycc"
+    equals "$(merged_calls)" 10
+}
+
 @test "an interrupted training is not counted twice" {
     training_spec large 1000 '[ -e "$HOME/go" ] || { touch "$HOME/waiting"; sleep 300; }'
     plan 'toolchain toycc.spec' 'train small.spec' 'train large.spec'

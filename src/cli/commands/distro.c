@@ -20,6 +20,7 @@ static int run_plan(const struct args *before)
         .out = out ? out : DEFAULT_OUT,
         .dry = args_flag(before, "dry-run") || args_flag(&after, "dry-run"),
         .retry = args_flag(before, "retry") || args_flag(&after, "retry"),
+        .keep = args_flag(before, "keep") || args_flag(&after, "keep"),
     };
     return command_status(pipeline_run(after.operands.at[0], options));
 }
@@ -65,7 +66,7 @@ const struct command distro_command = {
     .summary = "train a toolchain on unmodified rpm and Debian package builds",
     .usage = "rpmbuild ARGS...\n"
              "debuild ARGS...\n"
-             "run [--out DIR] [--dry-run] [--retry] PLAN",
+             "run [--out DIR] [--dry-run] [--retry] [--keep] PLAN",
     .description =
         "'rpmbuild' and 'debuild' run rpmbuild or dpkg-buildpackage with these arguments,\n"
         "and add a package NAME-llvm-pgo-profdata with the profile of the instrumented\n"
@@ -81,6 +82,7 @@ const struct command distro_command = {
              NULL},
             {"dry-run", NULL, "only print the commands that the run would start", NULL},
             {"retry", NULL, "try again the training packages that failed", NULL},
+            {"keep", NULL, "keep the optimised build's tree and the parsed sources", NULL},
             {0},
         },
     .wraps_command = true,

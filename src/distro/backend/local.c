@@ -74,6 +74,7 @@ static struct package_build toolchain_build(const struct pipeline *pipeline,
         .folder = build_folder(&pipeline->options, "toolchain", source),
         .root = root_folder(pipeline, phase->name),
         .resumable = true,
+        .keep_tree = pipeline->options.keep && phase->after && !phase->training,
     };
     const char *profile = phase->after ? phase->after->profile : NULL;
     if (!phase->training && !profile)

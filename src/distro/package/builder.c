@@ -2,11 +2,15 @@
 
 #include "base/io/file.h"
 #include "base/io/path.h"
+#include "base/units.h"
 #include "distro/package/subpackage.h"
 #include "distro/package/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* A build that cannot run twice in one tree fails early. A later failure would only come again. */
+enum { UNRESUMABLE_SECONDS = 60 };
 
 const char *build_folder(const struct distro_options *options, const char *role,
                          const struct source *source)
@@ -217,14 +221,7 @@ static bool has_no_instrumented_file(const struct job *job, const struct package
     return job_run(job, search, NULL, NULL);
 }
 
-static bool relink(const struct job *job, const struct package_build *build, const char *tree)
-{
-    if (!job_remove(job, path_join(tree, "source/debian/debhelper-build-stamp")))
-        return false;
-    return run_tool(job, build, tree, true) && has_no_instrumented_file(job, build, tree);
-}
-
-/* The mark is a file that says whose the tree is: an unfinished job's, or handed on. */
+/* The mark is a file that says whose the tree is: an unfinished or failed job's, or handed on. */
 static const char *mark_path(const struct package_build *build)
 {
     return path_join(build->folder, "prepared");
@@ -233,6 +230,11 @@ static const char *mark_path(const struct package_build *build)
 static const char *unfinished_mark(const struct job *job)
 {
     return text_format("%s %s\n", job->phase, job->key);
+}
+
+static const char *failed_mark(const struct job *job)
+{
+    return text_format("failed %s", unfinished_mark(job));
 }
 
 static const char *handed_on_mark(const struct package_build *build)
@@ -246,13 +248,25 @@ static bool is_marked(const struct package_build *build, const char *mark)
     return found && text_equal(found, mark);
 }
 
+/* The next run goes on in the tree, and never starts this job again by itself. */
+static bool keep_failed_tree(const struct job *job, const struct package_build *build)
+{
+    if (!build->resumable || !job_is_to_blame(job))
+        return false;
+    if (is_marked(build, unfinished_mark(job)) &&
+        !job_write(job, mark_path(build), failed_mark(job)))
+        return false;
+    return fail_hint("the same command goes on in '%s'; remove that folder to build from the start",
+                     build->folder);
+}
+
 static bool build_afresh(const struct job *job, const struct package_build *build, const char *tree)
 {
     if (!job_remove(job, mark_path(build)) || !prepare(job, build, tree))
         return false;
     if (build->resumable && !job_write(job, mark_path(build), unfinished_mark(job)))
         return false;
-    return run_tool(job, build, tree, false);
+    return run_tool(job, build, tree, false) || keep_failed_tree(job, build);
 }
 
 /* Goes on in the tree of an earlier build if it can. */
@@ -260,15 +274,22 @@ static bool build_in_tree(const struct job *job, const struct package_build *bui
                           const char *tree)
 {
     bool dry = job->options->dry;
-    bool resumes = build->resumable && is_marked(build, unfinished_mark(job));
+    bool has_failed = build->resumable && is_marked(build, failed_mark(job));
+    bool resumes = has_failed || (build->resumable && is_marked(build, unfinished_mark(job)));
     bool relinks = build->instrumented_text && (dry || is_marked(build, handed_on_mark(build)));
     if (!resumes && !relinks)
         return build_afresh(job, build, tree);
     if (!dry)
         note("%s: going on with the %s build of %s", job->phase,
              resumes ? "unfinished" : "previous", job->label);
-    if (resumes ? run_tool(job, build, tree, true) : relink(job, build, tree))
+    if (relinks && !job_remove(job, path_join(tree, "source/debian/debhelper-build-stamp")))
+        return false;
+    double started = clock_seconds();
+    bool built = run_tool(job, build, tree, true);
+    if (built && (resumes || has_no_instrumented_file(job, build, tree)))
         return true;
+    if (!built && (has_failed || clock_seconds() - started > UNRESUMABLE_SECONDS))
+        return keep_failed_tree(job, build);
     if (!job_is_to_blame(job))
         return false;
     note("%s: that failed, so %s is built from the start", job->phase, job->label);

@@ -13,6 +13,7 @@ struct distro_options {
     const char *out; /* the output folder, absolute */
     bool dry;
     bool retry; /* take up failed jobs again */
+    bool keep;  /* leave the optimised toolchain's trees, and the parsed sources */
 };
 
 /* Lives until exit. */
