@@ -16,12 +16,25 @@ static bool share_repository(const struct workspace *workspace, struct stage *st
     return repo_add_to_stage(workspace->repo, stage);
 }
 
+/* The builds that gather or use a profile mostly differ only in what follows the parse. */
+static bool share_parses(const struct build_attempt *attempt, struct stage *stage)
+{
+    const struct engine *engine = attempt->engine;
+    if (engine->options.whole_cost || stage->compiler.kind != COMPILER_CLANG ||
+        !recipe_step_of(&attempt->phase->recipe, ROLE_PROFILE))
+        return true;
+    stage->parsed = path_join(engine->workspace.paths.scratch, "parsed");
+    stage->only_cxx_parsed = true;
+    return folder_make(stage->parsed);
+}
+
 /* The folder that this build shares with those that differ from it only in their links, or NULL. */
-static const char *shelf_for(const struct build_attempt *attempt, const struct stage *stage)
+static const char *shelf_for(const struct build_attempt *attempt)
 {
     const struct phase *phase = attempt->phase;
-    bool compiles_see_each_other = !stage->lto && recipe_step_of(&phase->recipe, ROLE_CROSS_FILE);
-    if (attempt->engine->options.whole_cost || compiles_see_each_other ||
+    const struct step *cross_file = recipe_step_of(&phase->recipe, ROLE_CROSS_FILE);
+    if (attempt->engine->options.whole_cost ||
+        (cross_file && cross_file->compiles_see_each_other) ||
         (phase->step && !phase->step->link_only))
         return NULL;
     struct recipe compiled = phase->recipe;
@@ -48,10 +61,11 @@ static bool install_stage(struct build_attempt *attempt, struct stage *stage)
     if (!recipe_stage(recipe, &context, stage))
         return false;
     recipe_survey(&attempt->surveyors, &context, stage);
-    stage->shelf = attempt->shelf = shelf_for(attempt, stage);
+    stage->shelf = attempt->shelf = shelf_for(attempt);
     if (stage->shelf && !folder_make(stage->shelf))
         return false;
-    return share_repository(workspace, stage) && intercept_install(workspace->bin, stage);
+    return share_parses(attempt, stage) && share_repository(workspace, stage) &&
+           intercept_install(workspace->bin, stage);
 }
 
 /* `snapshot` may be NULL. */

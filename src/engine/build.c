@@ -100,7 +100,8 @@ static struct strings stray_folders(const struct build_attempt *attempt)
 static bool record_build(const struct build_attempt *attempt, double saved)
 {
     struct slot *slot = attempt->build->slot;
-    double cpu_seconds = cost_alone(attempt, attempt->cpu_seconds + saved);
+    double cpu_seconds =
+        cost_alone(attempt, attempt->cpu_seconds + attempt->build->journal.seconds_saved + saved);
     record_add_fact(&slot->record, "seconds", text_format("%f", attempt->seconds));
     record_add_fact(&slot->record, "cpu-seconds", text_format("%f", cpu_seconds));
     struct strings made = {0};

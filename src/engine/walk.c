@@ -98,8 +98,9 @@ static const struct slot *shared_training(const struct engine *engine, const str
 static bool train(struct walk *walk, const struct phase *phase)
 {
     struct engine *engine = walk->engine;
-    if (shared_training(engine, phase)) {
-        take_materials(walk, shared_training(engine, phase), phase->step);
+    const struct slot *shared = shared_training(engine, phase);
+    if (shared) {
+        take_materials(walk, shared, phase->step);
         return true;
     }
     struct work_key key = phase_key(phase, &walk->materials);

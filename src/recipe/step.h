@@ -53,11 +53,12 @@ struct step {
     const char *name;
     const char *summary;
     enum step_role role;
-    bool takes_percent;       /* is written "name=N" */
-    bool gives_up_cold_code;  /* trades the speed of what the training missed for something else */
-    bool needs_permission;    /* changes where or how a program can run: only under --allow */
-    bool link_only;           /* changes no compile, so builds with and without it share theirs */
-    const char *const *needs; /* the recipe must have one of these steps; NULL-ended, or NULL */
+    bool takes_percent;      /* is written "name=N" */
+    bool gives_up_cold_code; /* trades the speed of what the training missed for something else */
+    bool needs_permission;   /* changes where or how a program can run: only under --allow */
+    bool link_only;          /* changes no compile, so builds with and without it share theirs */
+    bool compiles_see_each_other; /* one compile reads what another has left, so none is shared */
+    const char *const *needs;     /* the recipe must have one of these steps; NULL-ended, or NULL */
 
     /* The search for speed tries the step on the leading recipe, from this effort on. */
     bool searched;

@@ -64,11 +64,17 @@ static bool is_plugin_option(const struct cmdline *cmdline, size_t i)
             (i > 1 && text_equal(words[i - 1], "-mllvm") && text_equal(words[i - 2], "-Xclang")));
 }
 
-static bool split(const struct parsed_compile *compile, const struct cmdline *cmdline,
-                  struct halves *halves)
+/* Of the words that go straight to the compiler proper, only these are known to suit both halves.
+ */
+static bool is_for_precompiled_header(const char *word)
 {
-    if (!compile->digest || cmdline->action != ACTION_COMPILE || cmdline->had_response_file ||
-        !cmdline->output)
+    return word[0] != '-' || text_matches(word, LIST("-include", "-*-pch", "-fno-pch-timestamp"));
+}
+
+static bool split(const struct parsed_compile *compile, const struct cmdline *cmdline,
+                  const char *output, struct halves *halves)
+{
+    if (!compile->digest || cmdline->action != ACTION_COMPILE || cmdline->had_response_file)
         return false;
     strings_add(&halves->front, compile->command[0]);
     strings_add(&halves->back, compile->command[0]);
@@ -78,9 +84,11 @@ static bool split(const struct parsed_compile *compile, const struct cmdline *cm
         const char *option =
             is_value || cmdline->roles[i] == WORD_OPTION ? cmdline->words.at[i - is_value] : "";
         if (!text_matches(option, back_end_options) && !is_plugin_option(cmdline, i - is_value)) {
-            if (text_matches(option, unfit_options) || text_matches(option, unreceipted_options))
+            if (text_matches(option, unfit_options) || text_matches(option, unreceipted_options) ||
+                (text_equal(option, "-Xclang") && is_value && !is_for_precompiled_header(word)))
                 return false;
-            strings_add(&halves->front, word);
+            if (!text_matches(option, LIST("-MD", "-MF*"))) /* The parse has its own. */
+                strings_add(&halves->front, word);
         }
         if (cmdline->roles[i] == WORD_SOURCE) {
             strings_extend(&halves->back, LIST("-Qunused-arguments", "-x", "ir"));
@@ -88,8 +96,10 @@ static bool split(const struct parsed_compile *compile, const struct cmdline *cm
         }
         strings_add(&halves->back, word);
     }
+    if (!cmdline->output)
+        strings_extend(&halves->back, LIST("-o", output));
     if (!cmdline_has(cmdline, LIST("-MT*", "-MQ*")))
-        strings_extend(&halves->front, LIST("-MQ", cmdline->output));
+        strings_extend(&halves->front, LIST("-MQ", output));
     return true;
 }
 
@@ -138,10 +148,7 @@ static void add_precompiled_headers(struct buffer *key, const char *folder,
 static const char *key_of(const struct parsed_compile *compile, const struct strings *front)
 {
     struct buffer key = {0};
-    struct stat compiler = {0};
-    stat(front->at[0], &compiler);
-    buffer_printf(&key, "%lld %lld %d", (long long)compiler.st_size, (long long)compiler.st_mtime,
-                  is_cxx_name(path_name(front->at[0])));
+    fields_add(&key, compile->version, LIST(is_cxx_name(path_name(front->at[0])) ? "c++" : "c"));
     /* A stage's defaults must not set it apart from the build as typed. */
     const char *level = NULL;
     for (size_t i = 1; i < front->count; i++)
@@ -201,8 +208,10 @@ enum parsed_outcome parsed_run(struct parsed_compile *compile)
     struct cmdline cmdline = cmdline_parse(compile->command + 1);
     struct halves halves = {0};
     if (cmdline.sources.count != 1 || cmdline.headers || cmdline.foreign_sources ||
-        text_matches(cmdline.sources.at[0], LIST("-", "/dev/*", "*.i", "*.ii")) ||
-        !split(compile, &cmdline, &halves))
+        text_matches(cmdline.sources.at[0], LIST("-", "/dev/*", "*.i", "*.ii")))
+        return PARSED_UNFIT;
+    const char *object = cmdline_object(&cmdline, cmdline.sources.at[0]);
+    if (!split(compile, &cmdline, object, &halves))
         return PARSED_UNFIT;
     const char *path = path_join(compile->folder, key_of(compile, &halves.front));
     const char *bitcode = halves.back.at[halves.source] = text_format("%s.bc", path);
@@ -213,7 +222,7 @@ enum parsed_outcome parsed_run(struct parsed_compile *compile)
     else
         outcome = parse(path, bitcode, &halves.front, &receipt);
     if (outcome == PARSED_DONE)
-        outcome = finish(compile, &halves.back, rule_path_of(&cmdline, cmdline.output), &receipt);
+        outcome = finish(compile, &halves.back, rule_path_of(&cmdline, object), &receipt);
     if (outcome != PARSED_DONE) {
         unlink(path);
         unlink(bitcode);
@@ -226,9 +235,13 @@ void parsed_note_header(const struct parsed_compile *compile)
 {
     struct cmdline cmdline = cmdline_parse(compile->command + 1);
     struct halves halves = {0};
-    if (cmdline.headers != 1 || cmdline.sources.count || !split(compile, &cmdline, &halves))
+    if (cmdline.headers != 1 || cmdline.sources.count)
         return;
-    const char *note = header_note_path(compile->folder, cmdline.output);
+    const char *header = cmdline.words.at[cmdline_first_input(&cmdline)];
+    const char *output = cmdline.output ? cmdline.output : text_format("%s.pch", header);
+    if (!split(compile, &cmdline, output, &halves))
+        return;
+    const char *note = header_note_path(compile->folder, output);
     if (note)
         file_write_text(note, key_of(compile, &halves.front));
 }

@@ -9,6 +9,7 @@
 struct parsed_compile {
     const char *folder;         /* of the parsed sources */
     const char *const *command; /* the compiler first */
+    const char *version;        /* all that the compiler says to --version */
     const char *digest;         /* see meaning/preprocessed.h; if NULL, the command is unfit */
 
     /* Results. */

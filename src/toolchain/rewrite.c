@@ -16,14 +16,19 @@ static const char *const old_c_options[] = {
     "-Wno-incompatible-pointer-types",    "-Wno-return-type",  NULL,
 };
 
+static bool is_among(const char *option, const struct strings *patterns)
+{
+    return patterns->count && text_matches(option, patterns->at);
+}
+
 static bool is_dropped(const struct stage *stage, const char *option, unsigned options)
 {
     if (strchr("DIULl", option[1]))
         return false;
     bool clang = stage->compiler.kind == COMPILER_CLANG;
     /* The recipe alone decides on LTO. */
-    if (text_matches(option, lto_options) ||
-        (stage->dropped.count && text_matches(option, stage->dropped.at)))
+    if (text_matches(option, lto_options) || is_among(option, &stage->dropped) ||
+        is_among(option, &stage->dropped_from_links))
         return true;
     if (options & REWRITE_FOR_GCC)
         return clang && gcc_option_fate(option) != OPTION_PASSED;

@@ -21,10 +21,11 @@ static const struct member {
         MEMBER(distcc_hosts),  MEMBER(repository),       MEMBER(shelf),
 },
   lists[] = {
-      MEMBER(defaults),    MEMBER(compile),      MEMBER(link),   MEMBER(link_dynamic),
-      MEMBER(link_static), MEMBER(link_library), MEMBER(linker), MEMBER(dropped),
-      MEMBER(tools),       MEMBER(census),       MEMBER(hooks),  MEMBER(llvm),
-      MEMBER(plugin),      MEMBER(runtime),
+      MEMBER(defaults),     MEMBER(compile),     MEMBER(link),
+      MEMBER(link_dynamic), MEMBER(link_static), MEMBER(link_library),
+      MEMBER(linker),       MEMBER(dropped),     MEMBER(tools),
+      MEMBER(census),       MEMBER(hooks),       MEMBER(llvm),
+      MEMBER(plugin),       MEMBER(runtime),     MEMBER(dropped_from_links),
 };
 
 static void *member_of(const struct stage *stage, const struct member *member)
@@ -38,7 +39,7 @@ bool stage_save(const struct stage *stage, const char *folder)
     fields_add(&records, FORMAT, NULL);
     fields_add(&records, MODES,
                LIST(text_format("%d", stage->lto), text_format("%d", stage->slim),
-                    text_format("%d", stage->binding)));
+                    text_format("%d", stage->binding), stage->only_cxx_parsed ? "c++" : NULL));
     for (size_t i = 0; i < COUNT(texts); i++)
         fields_add(&records, texts[i].name, LIST(*(const char **)member_of(stage, &texts[i])));
     for (size_t i = 0; i < COUNT(lists); i++)
@@ -59,10 +60,11 @@ bool stage_load(const char *folder, struct stage *stage)
         return false;
     bool known = fields_next(&records, &offset, &record) && text_equal(record.at[0], FORMAT);
     while (known && fields_next(&records, &offset, &record)) {
-        if (text_equal(record.at[0], MODES) && record.count == 4) {
+        if (text_equal(record.at[0], MODES) && record.count >= 4) {
             stage->lto = strtoul(record.at[1], NULL, 10) % (LTO_FULL + 1);
             stage->slim = strtoul(record.at[2], NULL, 10);
             stage->binding = strtoul(record.at[3], NULL, 10);
+            stage->only_cxx_parsed = record.count > 4;
         }
         for (size_t i = 0; i < COUNT(texts); i++)
             if (text_equal(record.at[0], texts[i].name))

@@ -32,6 +32,7 @@ struct stage {
     struct strings link_dynamic, link_static, link_library; /* on just one kind of link */
     struct strings linker;  /* for lld and LTO alone; a link that fails is tried without them */
     struct strings dropped; /* shell patterns: the user's options that are left out */
+    struct strings dropped_from_links; /* the same, for options that change no object */
 
     /* Pairs: the name of a link, and the program that it stands for instead of the one on PATH. */
     struct strings tools;
@@ -41,8 +42,9 @@ struct stage {
     /* To learn which functions the build holds (see profiles/census.h): flags, or none. */
     struct strings census;
 
-    const char *parsed; /* the folder of parsed sources (see parsed.h), or NULL */
-    const char *shelf;  /* the folder of shared compiles (see launch/shelf.h), or NULL */
+    const char *parsed;   /* the folder of parsed sources (see parsed.h), or NULL */
+    bool only_cxx_parsed; /* C parses so quickly that keeping it saves next to nothing */
+    const char *shelf;    /* the folder of shared compiles (see launch/shelf.h), or NULL */
 };
 
 /* The folder of links holds the stage's file. */

@@ -79,3 +79,22 @@ END
     # Each build, and the one try at a snapshot.
     equals "$(report .builds) $(wc -l <../configured)" "4 5"
 }
+
+# bats test_tags=slow
+@test "clang's builds parse each C++ source once, and a replay makes the same program" {
+    enter_project make
+    cat >shape.cpp <<'END'
+#include <cstdio>
+#include <vector>
+#warning "a word of warning"
+int main(int count, char **) { std::vector<int> sides(count, 4); std::printf("%zu\n", sides.size()); }
+END
+    local build="c++ -O2 -c shape.cpp && c++ shape.o -o shape && make &&
+        { find ../work/scratch -name '*.bc' -printf '%T@ %p\n' | tee -a '$BATS_TEST_TMPDIR/parses'; }"
+    run -0 temper optimize --build "$build" --train './shape && ./app 2000' --bench true --steps pgo,thin
+    lacks "$output" "fell back"
+    equals "$(uniq -c ../parses | awk '{ print $1 }')" 2
+    contains "$(<temper-out/logs/build-clang-22-pgo-thin.log)" "a word of warning"
+    temper build --recipe temper-out/recipe -- sh -c "${build%% && make*}"
+    equals "$(objdump -d shape | tail -n +3 | cksum)" "$(objdump -d temper-out/tree/shape | tail -n +3 | cksum)"
+}

@@ -33,7 +33,8 @@ static bool static_flags(const struct step_context *context, struct stage *stage
 {
     (void)context;
     bool pie = !strings_has(&stage->link_dynamic, "-no-pie");
-    strings_extend(&stage->dropped, LIST("-Wl,-E", "-rdynamic", "-Wl,--export-dynamic", "-pie"));
+    strings_extend(&stage->dropped_from_links,
+                   LIST("-Wl,-E", "-rdynamic", "-Wl,--export-dynamic", "-pie"));
     strings_add(&stage->link_dynamic, pie ? "-static-pie" : "-static");
     return true;
 }

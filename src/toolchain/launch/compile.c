@@ -94,9 +94,12 @@ struct attempt attempt_parsed(const struct launch *launch, const struct strings 
                               const char *digest)
 {
     const struct stage *stage = &launch->stage;
-    if (!stage->parsed || stage->compiler.kind != COMPILER_CLANG)
+    if (!stage->parsed || stage->compiler.kind != COMPILER_CLANG ||
+        access(stage->parsed, W_OK) != 0)
         return attempt(command);
-    struct parsed_compile parsed = {stage->parsed, command->at, .digest = digest};
+    struct habits compiler = {.program = command->at[0], .folder = launch->folder};
+    struct parsed_compile parsed = {stage->parsed, command->at,
+                                    habits_ask(&compiler, LIST("--version")), .digest = digest};
     enum parsed_outcome outcome = parsed_run(&parsed);
     if (outcome == PARSED_DONE) {
         journal_saving(launch->folder, parsed.seconds_saved);

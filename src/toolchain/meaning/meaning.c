@@ -252,6 +252,8 @@ struct meaning meaning_of_compile(const struct translation *translation, struct 
     size_t input = cmdline_first_input(cmdline);
     bool cxx =
         cmdline_is_cxx(cmdline, input) || (translation->cxx_driver && !cmdline->languages[input]);
+    if (stage->only_cxx_parsed && !cxx)
+        stage->parsed = NULL;
     bool same_compiler = path_same_file(translation->typed.program, translation->staged.program);
     bool needs_scan = !same_compiler || stage->lto || stage->runtime.count ||
                       !cmdline->optimization || stage->binding == BINDING_OPEN;

@@ -36,7 +36,7 @@ static bool flags(const struct step_context *context, struct stage *stage)
         stage_add_hook(stage, &bolt_layout_hook, path_join(context->materials, "bolt"));
     if (context->training && bolt_can_take_over(context->compiler))
         runtime_add_for_bolt(stage);
-    strings_extend(&stage->dropped,
+    strings_extend(&stage->dropped_from_links,
                    LIST("-s", "-Wl,-s", "-Wl,--strip-all")); /* It needs symbols. */
     return bolt_prepare_stage(stage, context->scratch);
 }

@@ -66,7 +66,7 @@ static bool training_flags(const struct step_context *context, struct stage *sta
         if (libc_rows[row].how == LIBC_INLINE)
             add_inline(stage, libc_rows[row].name);
     /* The symbols tell which functions the project defines. */
-    strings_extend(&stage->dropped, LIST("-s", "-Wl,-s", "-Wl,--strip-all"));
+    strings_extend(&stage->dropped_from_links, LIST("-s", "-Wl,-s", "-Wl,--strip-all"));
     stage_add_hook(stage, &libc_count_hook, counters);
     return write_counters(context, counters);
 }

@@ -57,6 +57,7 @@ const struct step lipo_step = {
     .name = "lipo",
     .summary = "inline hot calls across files, with no LTO link",
     .role = ROLE_CROSS_FILE,
+    .compiles_see_each_other = true,
     .needs = LIST("pgo"),
     .available = plugin_check,
     .survey = survey_with_plugin,
