@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # clang.sh [--dry-run]: trains Debian's clang and lld on package builds with bench/clang/plan, and
-# times them beside a plain build on the corpus. It builds LLVM three times, which takes about three
-# hours on two cores. Run it again after any interruption, and it goes on from there.
+# times them beside a plain build on the corpus. It builds LLVM three times, which takes
+# hours. Run it again after any interruption, and it goes on from there.
 #
 # WORK is the folder to work in. LLVM_SOURCE, PLAN, PROJECTS, ROUNDS, NEEDED_GB and RESULT replace
 # the defaults below.
@@ -12,6 +12,8 @@ cd "$(dirname "$0")/.."
 source bench/corpus/corpus.bash
 # shellcheck source=clang/measure.bash
 source bench/clang/measure.bash
+# shellcheck source=clang/steps.bash
+source bench/clang/steps.bash
 
 [[ $* =~ ^(--dry-run)?$ ]] || { echo "usage: $0 [--dry-run]" >&2 && exit 2; }
 files=$PWD/bench/clang need=$PWD/scripts/need
@@ -80,7 +82,7 @@ once() {
 keep_only_current() {
     local current
     current=$(cat out/toolchains/*/state && echo "$ROUNDS ${HELD_OUT[*]}")
-    [[ -f measured && $(<measured) == "$current" ]] || rm -rf tables projects sample merge.json
+    [[ -f measured && $(<measured) == "$current" ]] || rm -rf tables projects sample merge.json steps steps.json
     mkdir -p tables
     echo "$current" >measured
 }
@@ -90,11 +92,11 @@ cd "$WORK"
 exec 9>lock
 flock -n 9 || { echo "$0: another run is using '$PWD'" >&2 && exit 1; }
 check_space
-"$need" build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev jq clang-tools-22
+"$need" build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev jq time clang-tools-22
 lay_out_plan
 (($# == 0)) || exec temper distro run --out out --dry-run plan
 install_needs
-temper distro run --out out plan >&2
+temper distro run --keep --out out plan >&2
 
 plain=$PWD/out/toolchains/baseline/root
 instrumented=$PWD/out/toolchains/instrumented/root
@@ -106,6 +108,8 @@ for project in "${HELD_OUT[@]}"; do
 done
 measure_total
 install -D -m 644 total.json "$RESULT"
+echo
+once steps measure_steps
 echo
 once profiles measure_profiles
 echo

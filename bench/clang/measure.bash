@@ -7,10 +7,8 @@ timed() {
     local name=$1 runs=$2
     shift 2
     [[ -f $name.json ]] || temper compare --runs "$runs" --warmup 0 --export-json "$name.json" "$@" >&2
-    jq -j 'def x: . * 1000 | round / 1000;
-        .temper.comparisons[0].metrics.exec.programs[0] |
-        " \(.old | x) s | \(.new | x) s | \(.ratio.value | x)x" +
-        (.ratio | if .low then " (\(.low | x) to \(.high | x))" else "" end) + " |"' "$name.json"
+    jq -j -L "$files/.." 'include "report"; .temper.comparisons[0].metrics.exec.programs[0] |
+        " \(.old | digits) s | \(.new | digits) s | \(.ratio | ratio) |"' "$name.json"
 }
 
 # replay FILE TOOLCHAIN: prints the command that runs the calls in FILE. Links depend on each other.

@@ -1,5 +1,5 @@
 # The benchmark of a trained clang, from end to end, with a stand-in for LLVM.
-# needs: build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev bolt-22 libbolt-22-dev clang-tools-22
+# needs: build-essential debhelper fakeroot rpm cmake ninja-build python3 zlib1g-dev time bolt-22 libbolt-22-dev clang-tools-22
 # shellcheck disable=SC2016
 # bats file_tags=slow
 load helpers
@@ -29,6 +29,12 @@ setup() {
     for row in 'hello | link' 'hello | run' 'all | compile' '| 1 raw profiles'; do
         contains "$(grep -E 'x( \(.*\))? \|' <<<"$output")" "$row"
     done
+    equals "$(grep -cE '^\| pgo,thin,slim.*x \| [0-9]+ MiB \|$' <<<"$output")" 4
+    lacks "$(readelf -SW work/steps/pgo,thin,slim/usr/bin/clang)" .temper.heap
+    contains "$(readelf -SW work/steps/pgo,thin,slim,heap/usr/bin/clang)" .temper.heap
+    contains "$(readelf -SW work/out/toolchains/optimized/root/usr/bin/clang | xargs)" .temper.heap
+    contains "$(readelf -SW work/out/toolchains/optimized/root/usr/bin/clang | xargs)" .note.bolt_info
+    equals "$(grep -c 'Building CXX object' <<<"$output")" 0
     equals "$(grep -cE '^\| (--cold 0|an empty repository|a warm repository).* [-+][0-9.]+% \|$' <<<"$output")" 3
     equals "$(jq -r '.results[] | .command, (.times | length)' clang.json | xargs)" "plain 1 trained 1"
 
