@@ -206,6 +206,8 @@ static void add_leniency(const struct stage *stage, const struct cmdline *cmdlin
 {
     strings_extend(arguments, LIST("-w", "-Wno-error"));
     bool is_c = cmdline->sources.count && !cmdline_is_cxx(cmdline, cmdline_first_input(cmdline));
+    if (is_c) /* See runtime/libc/include/temper/string.h. */
+        strings_add(arguments, "-D__TEMPER_LENIENT");
     if (is_c || stage->compiler.kind == COMPILER_CLANG) /* gcc objects to them elsewhere. */
         strings_extend(arguments, old_c_options);
 }

@@ -273,6 +273,21 @@ EOF
     done
 }
 
+@test "a file that declares the functions in the old style still gets its fast paths" {
+    cat >app.c <<'EOF'
+#include <stdio.h>
+#include <string.h>
+int memcmp(), strcmp(), strncmp(), getc();
+int main(int count, char **words) { return memcmp(words[0], "./app", count + 4) || getc(stdin) != 'x'; }
+EOF
+    local compiler
+    for compiler in gcc clang-22; do
+        built_with_all "$compiler" 'cc -O2 -w -c app.c && cc app.o -o app'
+        contains "$(nm -u app.o)" __libc_single_threaded
+        ./app <<<x
+    done
+}
+
 @test "a library gets the wrappers only if it needs the C library anyway" {
     echo 'int twice(int n) { return 2 * n; }' >pure.c
     printf '#include <stdlib.h>\nlong number(char *text) { return strtol(text, 0, 10); }' >reads.c

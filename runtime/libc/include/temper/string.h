@@ -48,7 +48,9 @@ __TEMPER_INLINE int __NTH(strncmp(const char *__a, const char *__b, size_t __n))
 }
 #endif
 
-#if __TEMPER_COMPARES && !defined memcmp
+/* clang refuses an old declaration, "int memcmp();", once it has an overload. temper then compiles
+ * the file again with __TEMPER_LENIENT. */
+#if __TEMPER_COMPARES && !defined memcmp && !(defined __clang__ && defined __TEMPER_LENIENT)
 #ifdef __clang__
 /* A body for the function itself would keep clang from expanding calls of a constant length. Calls
  * prefer this overload, and it has no address. */
