@@ -18,7 +18,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double STALE_PERCENT = 80;
+/* With 84% of its profile, Expat ran slower than its plain build. */
+static const double STALE_PERCENT = 90;
 
 struct in_place {
     const struct in_place_options *options;
