@@ -6,7 +6,7 @@
 shorter_recipes() {
     local steps
     steps=$(awk '$1 == "steps" { print $2 }' plan)
-    while [[ $steps =~ ^(.*),(heap|huge-pages|bolt)$ ]]; do
+    while [[ $steps =~ ^(.*),(heap-mallinfo|huge-pages|bolt)$ ]]; do
         steps=${BASH_REMATCH[1]}
         echo "$steps"
     done | tac

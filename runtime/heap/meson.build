@@ -12,6 +12,7 @@ heap_parts = {
   'new.o': ['new.c', heap_object],
   'huge.o': ['huge.c', heap_object],
   'no_slabs.o': ['no_slabs.c', heap_object],
+  'statistics.o': ['statistics.c', heap_object],
   'text.o': ['text.c', heap_object],
   'preload.so': [heap_core, ['-shared', '-DHEAP_AS_LIBRARY']],
 }

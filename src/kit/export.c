@@ -49,6 +49,7 @@ static bool copy_sources(const struct kit_export *kit)
 {
     const char *const *built = LIST("*.[ao]", "*.d", "*.p/*");
     bool heap = recipe_has(&kit->recipe, step_find("heap")) ||
+                recipe_has(&kit->recipe, step_find("heap-mallinfo")) ||
                 recipe_has(&kit->recipe, step_find("huge-pages"));
     if (heap && !copy_resources(kit, "runtime/heap/src", "src/runtime/heap/", built))
         return false;

@@ -3,7 +3,7 @@
 extern const struct step interposable_step, native_step, no_interposition_step, no_pie_step,
     o3_step, os_step, libc_step, pgo_step, fe_pgo_step, sample_step, callsite_step, thin_step,
     full_step, slim_step, lipo_step, direct_calls_step, size_step, cold_step, memops_step, cs_step,
-    allocator_step, static_step, heap_step, huge_pages_step, bolt_step;
+    allocator_step, static_step, heap_step, heap_mallinfo_step, huge_pages_step, bolt_step;
 
 const struct step *const steps[] = {
     /* These change the code that gets instrumented, so a profile depends on them. */
@@ -33,6 +33,7 @@ const struct step *const steps[] = {
     &cs_step,
 
     &heap_step,
+    &heap_mallinfo_step,
     &huge_pages_step,
     &allocator_step,
     &static_step,

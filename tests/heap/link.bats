@@ -80,6 +80,29 @@ stands_aside() {
     stands_aside "liblook.so calls mallinfo2" 'cc -O2 main.c -L. -llook -Wl,-rpath,"$PWD" -o app'
 }
 
+@test "heap-mallinfo serves a program that calls mallinfo, and counts its small blocks" {
+    echo '#include <malloc.h>
+          #include <stdlib.h>
+          void *volatile blocks[100000];
+          __attribute__((constructor)) void look(void) {
+              size_t before = mallinfo2().uordblks;
+              for (int i = 0; i < 100000; i++) blocks[i] = malloc(100);
+              size_t most = mallinfo2().uordblks, old = mallinfo().uordblks;
+              for (int i = 0; i < 100000; i++) free(blocks[i]);
+              if (most - before < 1e7 || most - before > 1.2e7 || old != most) exit(3);
+              if (mallinfo2().uordblks > before + 1e6) exit(4);
+          }' >look.c
+    for recipe in "gcc-12 heap-mallinfo" "clang-22 full heap heap-mallinfo huge-pages"; do
+        build "${recipe%% *}" "${recipe#* }" 'cc -O2 -w main.c look.c -o app'
+        equals "$(./app) $(MALLOC_PERTURB_=0 ./app)" "active aside"
+        equals "$(exports app)" "$FAMILY"
+    done
+    gcc -w -shared -fPIC look.c -o liblook.so
+    # shellcheck disable=SC2016
+    build gcc-12 heap-mallinfo 'cc -O2 main.c -L. -llook -Wl,-rpath,"$PWD" -o app'
+    contains "$output" "because liblook.so calls mallinfo"
+}
+
 @test "a program that mocks what the allocator calls keeps glibc's; other mocks do no harm" {
     echo 'void __wrap_mmap(void) { __builtin_trap(); } void __wrap_strdup(void) { __builtin_trap(); }' >mock.c
     build gcc-12 heap 'cc main.c mock.c -Wl,--wrap=mmap -o app; cc main.c mock.c -Wl,--wrap,strdup -o other'

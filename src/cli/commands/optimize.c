@@ -190,7 +190,9 @@ const struct command optimize_command = {
             {"budget", "TIME", "return the best so far within this time, such as 30m", NULL},
             {"goal", "speed|size|build-time", "what to improve (default: speed)", NULL},
             {"allow", "LIST",
-             "native, static, no-pie, no-interposition, allocator, memory, different-output", NULL},
+             "native, static, no-pie, no-interposition, allocator, heap-mallinfo, memory, "
+             "different-output",
+             NULL},
             {0},
         },
     .no_operands = true,

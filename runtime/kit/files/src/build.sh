@@ -16,7 +16,7 @@ build_heap() {
     for source in "$heap"/*.c; do
         name=${source##*/}
         case ${name%.c} in
-        new | huge | no_slabs | text) "$@" "$source" -o "runtime/heap/${name%.c}.o" ;;
+        new | huge | no_slabs | statistics | text) "$@" "$source" -o "runtime/heap/${name%.c}.o" ;;
         *) "$@" "$source" -o "core-${name%.c}.o" ;;
         esac
     done

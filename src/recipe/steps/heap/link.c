@@ -8,9 +8,9 @@
 #include "recipe/steps/heap/outcomes.h"
 #include "toolchain/intercept/journal.h"
 
-/* The launcher runs one link, which the two hooks share. */
+/* The launcher runs one link, which the hooks share. */
 static struct {
-    bool slabs, huge_pages; /* what the steps ask for */
+    bool slabs, statistics, huge_pages; /* what the steps ask for */
     bool large_text;
     struct heap_obstacles obstacles;
     struct strings words; /* now added to the stage */
@@ -42,6 +42,8 @@ static struct strings wanted_words(void)
         strings_add(&words, object("new.o"));
     if (has_allocator() && !this_link.slabs)
         strings_add(&words, object("no_slabs.o"));
+    if (has_allocator() && this_link.statistics)
+        strings_add(&words, object("statistics.o"));
     if (has_allocator() && this_link.huge_pages)
         strings_add(&words, object("huge.o"));
     if (this_link.large_text)
@@ -127,6 +129,11 @@ static void heap_before(struct hook_call *call)
     before(call, &this_link.slabs);
 }
 
+static void statistics_before(struct hook_call *call)
+{
+    before(call, &this_link.statistics);
+}
+
 static void huge_pages_before(struct hook_call *call)
 {
     before(call, &this_link.huge_pages);
@@ -138,7 +145,9 @@ static enum hook_result huge_pages_after(struct hook_call *call)
 }
 
 const struct hook heap_hook = {"heap", .before = heap_before, .after_link = after_link};
+const struct hook heap_statistics_hook = {"heap-statistics", .before = statistics_before};
 const struct hook huge_pages_hook = {"huge-pages", .before = huge_pages_before,
                                      .after_link = huge_pages_after};
 REGISTER_HOOK(heap_hook);
+REGISTER_HOOK(heap_statistics_hook);
 REGISTER_HOOK(huge_pages_hook);

@@ -1,5 +1,4 @@
-/* The steps heap and huge-pages. Both link parts of runtime/heap into programs, and change no
- * compile. */
+/* The steps that link parts of runtime/heap into programs. They change no compile. */
 #include "base/io/file.h"
 #include "base/io/path.h"
 #include "recipe/step.h"
@@ -41,6 +40,14 @@ static bool huge_pages_may_pay(const struct run_facts *facts)
 static bool heap_flags(const struct step_context *context, struct stage *stage)
 {
     stage_add_hook(stage, &heap_hook, context->scratch);
+    return true;
+}
+
+static bool heap_mallinfo_flags(const struct step_context *context, struct stage *stage)
+{
+    if (!strings_has(&stage->hooks, heap_hook.name))
+        heap_flags(context, stage);
+    stage_add_hook(stage, &heap_statistics_hook, context->scratch);
     return true;
 }
 
@@ -109,6 +116,19 @@ const struct step heap_step = {
     .available = heap_available,
     .may_pay = heap_may_pay,
     .flags = heap_flags,
+    .describe = heap_describe,
+};
+
+const struct step heap_mallinfo_step = {
+    .name = "heap-mallinfo",
+    .summary = "as heap, also for programs that call mallinfo",
+    .needs_permission = true,
+    .link_only = true,
+    .searched = true,
+    .effort = EFFORT_QUICK,
+    .available = heap_available,
+    .may_pay = heap_may_pay,
+    .flags = heap_mallinfo_flags,
     .describe = heap_describe,
 };
 
