@@ -82,7 +82,7 @@ once() {
 keep_only_current() {
     local current
     current=$(cat out/toolchains/*/state && echo "$ROUNDS ${HELD_OUT[*]}")
-    [[ -f measured && $(<measured) == "$current" ]] || rm -rf tables projects sample merge.json steps steps.json
+    [[ -f measured && $(<measured) == "$current" ]] || rm -rf tables projects merge.json steps steps.json
     mkdir -p tables
     echo "$current" >measured
 }
@@ -112,6 +112,4 @@ echo
 once steps measure_steps
 echo
 once profiles measure_profiles
-echo
-once sample measure_sample
 ! grep -q DIFFERENT tables/*.md || { echo "$0: the toolchains' objects differ" >&2 && exit 1; }

@@ -31,11 +31,10 @@ setup() {
     done
     equals "$(grep -cE '^\| pgo,thin,slim.*x \| [0-9]+ MiB \|$' <<<"$output")" 4
     lacks "$(readelf -SW work/steps/pgo,thin,slim/usr/bin/clang)" .temper.heap
-    contains "$(readelf -SW work/steps/pgo,thin,slim,heap/usr/bin/clang)" .temper.heap
+    contains "$(readelf -SW work/steps/pgo,thin,slim,heap-mallinfo/usr/bin/clang)" .temper.heap
     contains "$(readelf -SW work/out/toolchains/optimized/root/usr/bin/clang | xargs)" .temper.heap
     contains "$(readelf -SW work/out/toolchains/optimized/root/usr/bin/clang | xargs)" .note.bolt_info
     equals "$(grep -c 'Building CXX object' <<<"$output")" 0
-    equals "$(grep -cE '^\| (--cold 0|an empty repository|a warm repository).* [-+][0-9.]+% \|$' <<<"$output")" 3
     equals "$(jq -r '.results[] | .command, (.times | length)' clang.json | xargs)" "plain 1 trained 1"
 
     local tables
