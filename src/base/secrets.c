@@ -106,7 +106,8 @@ static size_t value_offset(const char *word)
 static bool is_build_setting(const char *word)
 {
     static const char pattern[] =
-        "^((CC|CXX)=(gcc|g\\+\\+|cc|c\\+\\+|clang|clang\\+\\+)(-[0-9]+)?|(C|CXX|CPP|LD)FLAGS\\+?="
+        "^((CC|CXX)=(gcc|g\\+\\+|cc|c\\+\\+|clang|clang\\+\\+)(-[0-9]+)?|"
+        "[A-Z_0-9]+=(yes|no|on|off|true|false|YES|NO|ON|OFF|0|1)|([A-Z_]*FLAGS|OPT)\\+?="
         "((-O[0-3sgz]?|-g[0-3]?|-[fmW][A-Za-z-]+|-(std|march|mtune)=[a-z0-9+-]+|-DNDEBUG|-pipe)( "
         "+|$))+)$";
     regex_t regex;

@@ -46,6 +46,7 @@ static void secrets_are_replaced_and_the_rest_stays(void **state)
         assert_string_equal(secrets_hide(text_format(carriers[i], "hunter2")),
                             text_format(carriers[i], "***"));
     assert_string_equal(secrets_hide("make CFLAGS='-O2 -DSALT=x'"), "make CFLAGS='***'");
+    assert_string_equal(secrets_hide("PASSWORD=yes PIN=10 ./app"), "PASSWORD=*** PIN=*** ./app");
     assert_string_equal(secrets_hide("A=a\\ b B='c\nd' ./app \\\n --key \\\n e"),
                         "A=*** B='***' ./app \\\n --key \\\n ***");
 }
@@ -57,6 +58,7 @@ static void plain_commands_are_unchanged(void **state)
         LIST("", "./configure --prefix=/usr && make -j8", "cmake -B b -DCMAKE_BUILD_TYPE=Release",
              "wrk -d5s http://127.0.0.1:8080/small", "./app --passes=3 --author me \"it's\" \\",
              "make; dd if=a of=b", "./app size=100 # <img src=x onerror='f(1)'>",
+             "make V=1 HAVE_READLINE=no OPT='-DNDEBUG -fwrapv -O3' EXTRA_CFLAGS=-g",
              "CC=gcc-12 ./configure CFLAGS='-O2 -g -fPIC -std=c11' && make CXXFLAGS+=-O3",
              "redis-cli ping; ls -a x", "./app --no-auth --fast | sort -k 2");
     for (; *plain; plain++)
