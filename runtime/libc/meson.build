@@ -1,6 +1,6 @@
 # The build folder and an installed temper have these as sources too: projects include the headers,
 # and a kit compiles the rest for itself.
-libc_sources = ['digits.c', 'format.c', 'multibyte.c', 'numbers.c', 'printf.c', 'start.c', 'streams.c']
+libc_sources = ['casts.c', 'digits.c', 'format.c', 'multibyte.c', 'numbers.c', 'printf.c', 'start.c', 'streams.c']
 libc_headers = ['copy.h', 'digits.h', 'format.h', 'helpers.h', 'wrap.h']
 foreach file : libc_sources + libc_headers
   import('fs').copyfile(file, install: true, install_dir: home / 'runtime/libc')

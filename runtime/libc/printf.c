@@ -19,7 +19,7 @@ int __vsnprintf_chk(char *to, size_t size, int level, size_t room, const char *f
 static int to_stream(FILE *stream, const char *format, va_list *arguments)
 {
     char text[FORMAT_ROOM];
-    size_t room = stream_room(stream);
+    size_t room = __temper_room(stream);
     int length = room ? __temper_format(text, format, arguments, NULL, 0) : -1;
     if (length < 0 || (size_t)length >= room)
         return -1;

@@ -150,7 +150,8 @@ static int heed_file(struct dl_phdr_info *file, size_t size, void *refusals)
 {
     (void)size;
     bool *refused = refusals;
-    if (is_named(file, "libc.so.6") || is_named(file, "libm.so.6"))
+    if (is_named(file, "libc.so.6") || is_named(file, "libm.so.6") ||
+        is_named(file, "libstdc++.so.6"))
         return 0;
     struct symbols symbols = symbols_of(file);
     bool is_valgrind = is_named(file, "vgpreload_"); /* It replaces functions under other names. */

@@ -4,7 +4,7 @@
 static inline bool write_items(FILE *stream, const void *items, size_t size, size_t count)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(size, count, &bytes) || !bytes || bytes >= stream_room(stream))
+    if (__builtin_mul_overflow(size, count, &bytes) || !bytes || bytes >= __temper_room(stream))
         return false;
     stream_append(stream, items, bytes);
     return true;
@@ -26,7 +26,7 @@ WRAPPER(size_t, fwrite_unlocked, const void *items, size_t size, size_t count, F
 
 static inline bool write_text(FILE *stream, const char *text)
 {
-    size_t room = stream_room(stream), length = room ? strlen(text) : 0;
+    size_t room = __temper_room(stream), length = room ? strlen(text) : 0;
     if (length >= room)
         return false;
     stream_append(stream, text, length);
@@ -50,7 +50,7 @@ WRAPPER(int, fputs_unlocked, const char *text, FILE *stream)
 WRAPPER(int, puts, const char *text)
 {
     const char *start = __temper_one_thread ? stdout->_IO_write_ptr : NULL;
-    if (MAY(puts) && stream_room(stdout) <= INT32_MAX && write_text(stdout, text)) {
+    if (MAY(puts) && __temper_room(stdout) <= INT32_MAX && write_text(stdout, text)) {
         *stdout->_IO_write_ptr++ = '\n';
         return HIT(puts, (int)(stdout->_IO_write_ptr - start));
     }

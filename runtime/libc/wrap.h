@@ -16,6 +16,7 @@
 
 #include "copy.h"
 #include "include/temper/path.h"
+#include "include/temper/room.h"
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
@@ -31,17 +32,6 @@
 #define HIT __TEMPER_HIT
 
 typedef unsigned __int128 uint128;
-
-/* How many bytes the library would simply append to the stream's buffer. */
-static inline size_t stream_room(const FILE *stream)
-{
-    enum { UNBUFFERED = 0x2, NO_WRITES = 0x8, LINE_BUFFERED = 0x200 };
-    if (!__temper_one_thread || stream->_mode >= 0 ||
-        stream->_flags & (UNBUFFERED | NO_WRITES | LINE_BUFFERED))
-        return 0;
-    const char *next = stream->_IO_write_ptr, *end = stream->_IO_write_end;
-    return next < end ? (size_t)(end - next) : 0;
-}
 
 static inline void stream_append(FILE *stream, const char *bytes, size_t size)
 {

@@ -298,6 +298,62 @@ EOF
     equals "$(nm -D --defined-only -j reads.so)" number
 }
 
+@test "dynamic_cast works with a static C++ library, beside C, and on a library that is replaced" {
+    echo 'struct base { virtual ~base() {} }; struct wanted : base {};' >classes.h
+    cat >plugin.cc <<'EOF'
+#include "classes.h"
+namespace { struct own : PARENT {} object; }
+extern "C" base *make() { return &object; }
+EOF
+    cat >app.cc <<'EOF'
+#include "classes.h"
+#include <cstdio>
+#include <dlfcn.h>
+int main(int count, char **words)
+{
+    for (int i = 1; i < count; i++) {
+        void *plugin = dlopen(words[i], RTLD_NOW);
+        printf("%d", !!dynamic_cast<wanted *>(((base * (*)()) dlsym(plugin, "make"))()));
+        dlclose(plugin);
+    }
+}
+EOF
+    echo 'int main(void) { return 0; }' >plain.c
+    g++ -shared -fPIC -fno-gnu-unique -DPARENT=wanted plugin.cc -o yes.so
+    g++ -shared -fPIC -fno-gnu-unique -DPARENT=base plugin.cc -o no.so
+    local compiler
+    for compiler in gcc clang-22; do
+        built_with_all "$compiler" 'c++ -O2 app.cc -o app && cc plain.c -o plain &&
+            c++ -O2 -static-libstdc++ app.cc -o alone'
+        contains "$(nm app)" __wrap___dynamic_cast
+        lacks "$(nm plain)" __wrap___dynamic_cast
+        equals "$(./app ./yes.so ./no.so ./yes.so ./no.so)" 1010
+        equals "$(./alone ./yes.so ./no.so)" 10
+    done
+}
+
+@test "std::string and the streams compile in each dialect of C++" {
+    cat >app.cc <<'EOF'
+#include <iostream>
+#include <string>
+int main(int, char **words)
+{
+    std::string text(words[1]);
+    std::string::size_type (std::string::*find)(char, std::string::size_type) const = &std::string::find;
+    std::cout << text.find("b") << (text.*find)('c', 0) << text.find_last_not_of("c");
+    std::cout << text.compare("ab") << text.compare(1, 1, text);
+    std::cout.put('!') << std::endl;
+}
+EOF
+    local compiler dialect
+    for compiler in gcc clang-22; do
+        for dialect in 98 '11 -D_GLIBCXX_USE_CXX11_ABI=0' '17 -D_GLIBCXX_ASSERTIONS' 20; do
+            built_with_all "$compiler" "c++ -O2 -Wall -Wextra -pedantic -std=c++$dialect app.cc -o app"
+            equals "$(./app abc)" '12111!'
+        done
+    done
+}
+
 @test "_FORTIFY_SOURCE still stops an overflow" {
     cat >app.c <<'EOF'
 #include <stdio.h>

@@ -59,7 +59,9 @@ static enum owner owner_of(void *function)
     /* A program that is not position-independent has a stub stand for the function. */
     if (symbol && symbol->st_shndx == SHN_UNDEF)
         return OWNER_LIBRARY;
-    return file_starts(place.dli_fname, "libc.so") || file_starts(place.dli_fname, "libm.so")
+    const char *file = place.dli_fname;
+    return file_starts(file, "libc.so") || file_starts(file, "libm.so") ||
+                   file_starts(file, "libstdc++.so")
                ? OWNER_LIBRARY
                : OWNER_OTHER;
 }

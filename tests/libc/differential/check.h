@@ -16,6 +16,9 @@
         (__typeof__(&name))(address ? address : (address = dlsym(RTLD_NEXT, #name)));              \
     })
 
+/* A member function in libstdc++, as a function of that type. */
+#define MEMBER(symbol, ...) ((__VA_ARGS__)dlsym(RTLD_NEXT, symbol))
+
 /* What a call leaves, beside its result. */
 struct outcome {
     uint64_t result;
@@ -56,7 +59,9 @@ char *at_page_end(int slot, const void *bytes, size_t size);
 void test_strings(void);
 void test_tables(void);
 void test_std_string(void);
+void test_std_searches(void);
 void test_std_ctype(void);
+void test_casts(void);
 void test_math(void);
 void test_numbers(void);
 void test_multibyte(void);

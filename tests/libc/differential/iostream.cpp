@@ -3,12 +3,11 @@ extern "C" {
 #include "check.h"
 }
 
+#include <ext/stdio_sync_filebuf.h>
 #include <fstream>
 #include <memory>
 #include <sstream>
-#include <unistd.h>
-
-#define MEMBER(symbol, ...) ((__VA_ARGS__)dlsym(RTLD_NEXT, symbol))
+#include <sys/stat.h>
 
 namespace
 {
@@ -40,6 +39,11 @@ struct side {
             opened->open("/proc/self/fd/" + std::to_string(fileno(file)),
                          std::ios::in | std::ios::out);
             buffer.reset(opened);
+        } else if (kind > 3) { /* as cout's, with each way of buffering */
+            static const int modes[] = {_IOFBF, _IOLBF, _IONBF};
+            file = tmpfile();
+            setvbuf(file, nullptr, modes[kind - 4], 0);
+            buffer.reset(new __gnu_cxx::stdio_sync_filebuf<char>(file));
         } else {
             buffer.reset(kind == 1 ? new watchful : new std::stringbuf);
         }
@@ -53,8 +57,10 @@ struct side {
 
     std::string state()
     {
-        long written = file ? lseek(fileno(file), 0, SEEK_END) : 0;
-        return std::to_string(written) + ' ' + std::to_string(stream.rdstate()) + ' ' +
+        struct stat written = {};
+        if (file)
+            fstat(fileno(file), &written);
+        return std::to_string(written.st_size) + ' ' + std::to_string(stream.rdstate()) + ' ' +
                std::to_string(stream.width()) + ' ' + std::to_string(stream.gcount()) +
                flushes.str();
     }
@@ -113,7 +119,7 @@ void test_iostreams(void)
 {
     if (below(200))
         return;
-    unsigned kind = below(4), writes = below(60);
+    unsigned kind = below(7), writes = below(60);
     side ours(kind), theirs(kind);
     for (unsigned step = 0; step < writes + 100; step++) {
         unsigned choice = step == writes ? 4 : below(30);

@@ -85,7 +85,9 @@ static void *test_all(void *rounds)
         test_strings();
         test_tables();
         test_std_string();
+        test_std_searches();
         test_std_ctype();
+        test_casts();
         test_math();
         test_numbers();
         test_multibyte();

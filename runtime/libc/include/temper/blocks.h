@@ -40,3 +40,7 @@ __TEMPER_INLINE void *__temper_copy(void *__target, const void *__source, __SIZE
 #ifdef __TEMPER_COMPARES
 #define __builtin_memcmp __temper_compare
 #endif
+
+#ifdef __TEMPER_FINDS
+#define __builtin_memchr __temper_find
+#endif

@@ -1,5 +1,5 @@
-/* memcmp() of blocks that differ or end in their first 16 bytes. Like the library, it reads that
- * many at once, even of a shorter block, where they lie in one page. */
+/* memcmp() and memchr() where the first 16 bytes decide. Like the library, they read that many at
+ * once, even of a shorter block, where they lie in one page. */
 #ifndef __TEMPER_COMPARE_H
 #define __TEMPER_COMPARE_H
 
@@ -7,7 +7,12 @@
 
 #if __TEMPER_WANTS(memcmp) && defined __SSE2__
 #define __TEMPER_COMPARES 1
+#endif
+#if __TEMPER_WANTS(memchr) && defined __SSE2__ && defined __cplusplus
+#define __TEMPER_FINDS 1
+#endif
 
+#if defined __TEMPER_COMPARES || defined __TEMPER_FINDS
 typedef char __temper_bytes __attribute__((__vector_size__(16)));
 typedef char __temper_loose_bytes
     __attribute__((__vector_size__(16), __aligned__(1), __may_alias__));
@@ -18,7 +23,9 @@ __TEMPER_INLINE __attribute__((__nothrow__)) __temper_bytes __temper_load(const 
     __asm__("" : "+r"(__block));
     return *(const __temper_loose_bytes *)__block;
 }
+#endif
 
+#ifdef __TEMPER_COMPARES
 __TEMPER_INLINE __attribute__((__nothrow__)) int __temper_compare(const void *__a, const void *__b,
                                                                   __SIZE_TYPE__ __n)
 {
@@ -35,6 +42,23 @@ __TEMPER_INLINE __attribute__((__nothrow__)) int __temper_compare(const void *__
                                             ((const unsigned char *)__b)[__first]);
     }
     return __builtin_memcmp(__a, __b, __n);
+}
+#endif
+
+#ifdef __TEMPER_FINDS
+/* The block is not empty. */
+__TEMPER_INLINE __attribute__((__nothrow__)) const void *__temper_find(const void *__block, int __c,
+                                                                       __SIZE_TYPE__ __n)
+{
+    if (__TEMPER_MAY(memchr, 0) && (__SIZE_TYPE__)__block % 4096 <= 4096 - 16) {
+        __temper_bytes __equal = (__temper_bytes)(__temper_load(__block) == (char)__c);
+        unsigned __first = (unsigned)__builtin_ctz(__builtin_ia32_pmovmskb128(__equal) | 1 << 16);
+        if (__first >= __n)
+            return __TEMPER_HIT(memchr, (const void *)0);
+        if (__first < 16)
+            return __TEMPER_HIT(memchr, (const char *)__block + __first);
+    }
+    return __builtin_memchr(__block, __c, __n);
 }
 #endif
 

@@ -8,12 +8,11 @@
 
 #if __TEMPER_WANTS(iostream) && _GLIBCXX_RELEASE == 12
 #define __TEMPER_STREAMS 1
+#include "room.h"
 
 /* The row is no function, so another one stands for the shared library in the training. */
 extern "C" void __temper_landmark() __asm__("gnu_get_libc_version");
 #define __TEMPER_MAY_STREAM __TEMPER_MAY(iostream, __temper_landmark)
-
-#define __TEMPER_INLINE_MEMBER inline __attribute__((__gnu_inline__, __always_inline__))
 
 /* The address of a member in the library, which C++ cannot name if it is protected or inlined. */
 #define __TEMPER_MEMBER(type, symbol)                                                              \
@@ -28,7 +27,21 @@ extern "C" void __temper_landmark() __asm__("gnu_get_libc_version");
 struct __attribute__((__may_alias__)) __temper_buffer {
     void **__virtuals;
     char *__get_start, *__get, *__get_end, *__put_start, *__put, *__put_end;
+    void *__locale;
 };
+
+/* Places in its table of virtual functions. */
+enum { __temper_xsputn = 12, __temper_overflow = 13 };
+
+/* cout has no buffer of its own, and passes all on to a stream of the C library. This is that
+ * stream, if the buffer is of that kind and `__n` bytes would only be appended; or null. */
+#define __TEMPER_FILE_WITH_ROOM(buffer, n, member, symbol, function)                               \
+    ((buffer)->__virtuals[member] ==                                                               \
+                 __TEMPER_MEMBER(                                                                  \
+                     void *, "_ZN9__gnu_cxx18stdio_sync_filebufIcSt11char_traitsIcEE" symbol) &&   \
+             __TEMPER_USABLE(function) && (n) < __temper_room(*(_IO_FILE **)((buffer) + 1))        \
+         ? *(_IO_FILE **)((buffer) + 1)                                                            \
+         : 0)
 
 /* The buffer of a stream that has nothing to flush before or after an operation, or null. */
 template <typename _Stream>

@@ -73,6 +73,7 @@ extern void __temper_hit(int) __asm__("__temper_libc_hit")
  * it leaves that function's address as it is. */
 #define __TEMPER_INLINE                                                                            \
     extern __inline __attribute__((__gnu_inline__, __always_inline__, __artificial__))
+#define __TEMPER_INLINE_MEMBER inline __attribute__((__gnu_inline__, __always_inline__))
 
 /* The library's function, from within such a body, where there is no __builtin_NAME. clang drops a
  * body that it sees call its own name. */

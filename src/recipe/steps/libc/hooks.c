@@ -54,12 +54,17 @@ static bool is_wrapping_flag(const char *flag)
     return text_matches(flag, LIST(libc_wrap_flag("*"), "*/runtime/libc/fast.a"));
 }
 
-/* Moves the wrapping flags of one list to another, and says whether there were any. */
-static bool move_wrapping(struct strings *from, struct strings *to)
+static bool is_cast_flag(const char *flag)
+{
+    return text_equal(flag, libc_wrap_flag("__dynamic_cast"));
+}
+
+/* Moves the flags of a kind from one list to another, and says whether there were any. */
+static bool move_flags(bool (*is_of_kind)(const char *), struct strings *from, struct strings *to)
 {
     struct strings kept = {0};
     for (size_t i = 0; i < from->count; i++)
-        strings_add(is_wrapping_flag(from->at[i]) ? to : &kept, from->at[i]);
+        strings_add(is_of_kind(from->at[i]) ? to : &kept, from->at[i]);
     bool moved = kept.count < from->count;
     *from = kept;
     return moved;
@@ -80,8 +85,10 @@ static bool is_sanitized(const struct hook_call *call)
 static void prepare_link(struct hook_call *call)
 {
     struct strings dropped = {0};
+    if (!call->cxx)
+        move_flags(is_cast_flag, flags_of_link(call), &dropped);
     if (is_sanitized(call) || lacks_library(call))
-        move_wrapping(flags_of_link(call), &dropped);
+        move_flags(is_wrapping_flag, flags_of_link(call), &dropped);
     else
         add_start(call, "runtime/libc/fast.a");
 }
@@ -96,6 +103,10 @@ static enum hook_result guard(struct hook_call *call)
     if (settled || is_sanitized(call))
         return HOOK_DONE;
     libc_uses_add(&uses, call->linked);
+    /* A wrapper's weak reference does not fetch its function from a static C++ library. */
+    if (!uses.needs_libstdcxx &&
+        move_flags(is_cast_flag, flags_of_link(call), &(struct strings){0}))
+        return HOOK_LINK_AGAIN;
     for (int row = 0; row < LIBC_ROWS; row++) {
         const struct libc_use *use = &uses.of[row];
         if (!strings_has(&chosen, libc_rows[row].name))
@@ -119,7 +130,9 @@ static enum hook_result guard(struct hook_call *call)
     }
     /* The wrappers may be all that makes a library need the C library. */
     bool doubtful = wrapped_is_replaced || (call->cmdline->shared && !uses.other_imports);
-    return doubtful && move_wrapping(flags_of_link(call), &put_aside) ? HOOK_LINK_AGAIN : HOOK_DONE;
+    return doubtful && move_flags(is_wrapping_flag, flags_of_link(call), &put_aside)
+               ? HOOK_LINK_AGAIN
+               : HOOK_DONE;
 }
 
 const struct hook libc_guard_hook = {"libc-guard", .before = prepare_link, .after_link = guard};

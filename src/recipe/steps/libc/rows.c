@@ -128,14 +128,17 @@ static void take_relocations(const struct linked *file, Elf_Scn *section, const 
     }
 }
 
-static bool needs_libraries(Elf *elf)
+static bool needs_library(Elf *elf, const char *prefix)
 {
     GElf_Shdr header;
     GElf_Dyn entry;
     Elf_Data *entries = elf_getdata(section_find(elf, ".dynamic", &header), NULL);
     for (int i = 0; gelf_getdyn(entries, i, &entry); i++)
-        if (entry.d_tag == DT_NEEDED)
-            return true;
+        if (entry.d_tag == DT_NEEDED) {
+            const char *name = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
+            if (name && text_starts(name, prefix))
+                return true;
+        }
     return false;
 }
 
@@ -150,7 +153,8 @@ void libc_uses_add(struct libc_uses *uses, const char *path)
         .wrappers = elf_ndxscn(section_find(opened.elf, ".temper_libc", &header)),
         .uses = uses,
     };
-    bool dynamic = needs_libraries(file.elf);
+    bool dynamic = needs_library(file.elf, "");
+    uses->needs_libstdcxx |= needs_library(file.elf, "libstdc++.so");
     for (Elf_Scn *section = NULL; dynamic && (section = elf_nextscn(file.elf, section));) {
         if (!gelf_getshdr(section, &header))
             continue;

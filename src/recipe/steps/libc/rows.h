@@ -35,6 +35,7 @@ struct libc_use {
 struct libc_uses {
     struct libc_use of[LIBC_ROWS];
     bool other_imports; /* from the C library, that cannot be the wrappers' */
+    bool needs_libstdcxx;
 };
 
 /* Adds what a program or a shared library does. Any other file, and
