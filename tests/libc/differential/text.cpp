@@ -75,6 +75,10 @@ void test_std_searches(void)
     char one = other[0];
     SAME_MEMBER(find, "4findEcm", one, at);
     SAME_MEMBER(find, "4findEPKcmm", bytes, at, size);
+    SAME_MEMBER(find, "4findEPKcm", ended, at);
+    SAME_MEMBER(find_last_not_of, "16find_last_not_ofEPKcm", ended, at);
+    expect(text.find_first_of(other, at) == text.find_first_of(bytes, at, size),
+           "std::string's find_first_of", ended);
     SAME_MEMBER(rfind, "5rfindEcm", one, at);
     SAME_MEMBER(find_first_of, "13find_first_ofEPKcmm", bytes, at, size);
     SAME_MEMBER(find_last_of, "12find_last_ofEPKcmm", bytes, at, size);

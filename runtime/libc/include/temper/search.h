@@ -78,6 +78,24 @@ __TEMPER_STRING_MEMBER size_t string::find(const char *__s, size_t __pos,
         __pos++;
     return __pos;
 }
+
+/* The forms that call those above. Left as they are, they would be called in the library. */
+#define __TEMPER_SHORT_FORMS(member)                                                               \
+    __TEMPER_STRING_MEMBER size_t string::member(const char *__s, size_t __pos)                    \
+        const _GLIBCXX_NOEXCEPT                                                                    \
+    {                                                                                              \
+        return member(__s, __pos, __builtin_strlen(__s));                                          \
+    }                                                                                              \
+    __TEMPER_STRING_MEMBER size_t string::member(const string &__s, size_t __pos)                  \
+        const _GLIBCXX_NOEXCEPT                                                                    \
+    {                                                                                              \
+        return member(__s.data(), __pos, __s.size());                                              \
+    }
+__TEMPER_SHORT_FORMS(find)
+__TEMPER_SHORT_FORMS(find_first_of)
+__TEMPER_SHORT_FORMS(find_first_not_of)
+__TEMPER_SHORT_FORMS(find_last_of)
+__TEMPER_SHORT_FORMS(find_last_not_of)
 #endif
 
 #ifdef __TEMPER_COMPARES
