@@ -82,22 +82,20 @@ bool ir_write(const char *path, LLVMMemoryBufferRef bitcode)
     return file_write(path, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode), OUTPUT_CACHED);
 }
 
-const char *ir_digest(LLVMMemoryBufferRef bitcode)
+const char *ir_digest(const char *bytes, size_t size)
 {
     char digits[SHA256_DIGEST_STRING_LENGTH];
-    SHA256Data((const uint8_t *)LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode), digits);
+    SHA256Data((const uint8_t *)bytes, size, digits);
     return text_copy(digits, 32);
 }
 
-LLVMModuleRef ir_read(LLVMContextRef context, const char *path, const char **digest)
+LLVMModuleRef ir_read(LLVMContextRef context, const char *path)
 {
     LLVMMemoryBufferRef bitcode;
     LLVMModuleRef module = NULL;
     char *message = NULL;
     if (!LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &message)) {
         LLVMParseBitcodeInContext(context, bitcode, &module, &message);
-        if (digest)
-            *digest = ir_digest(bitcode);
         LLVMDisposeMemoryBuffer(bitcode);
     }
     if (!module)

@@ -24,10 +24,10 @@ LLVMValueRef ir_reference(LLVMModuleRef module, const char *name, LLVMValueRef l
 /* Fails if a pass has broken the rules of LLVM's code. */
 bool ir_verify(LLVMModuleRef module);
 bool ir_write(const char *path, LLVMMemoryBufferRef bitcode);
-/* 32 hexadecimal digits that nobody can make other bitcode have. */
-const char *ir_digest(LLVMMemoryBufferRef bitcode);
-/* NULL on failure. `digest` may be NULL. */
-LLVMModuleRef ir_read(LLVMContextRef context, const char *path, const char **digest);
+/* 32 hexadecimal digits that nobody can make other bytes have. */
+const char *ir_digest(const char *bytes, size_t size);
+/* NULL on failure. */
+LLVMModuleRef ir_read(LLVMContextRef context, const char *path);
 /* The source file as the command line spelled it. */
 const char *ir_source(LLVMModuleRef module);
 

@@ -29,7 +29,8 @@ bool survey_save(LLVMModuleRef module, const char *folder)
     LLVMSetSourceFileName(module, both, strlen(both));
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
     LLVMSetSourceFileName(module, source, strlen(source));
-    bool ok = ir_write(text_format("%s/%s.bc", folder, ir_digest(bitcode)), bitcode);
+    const char *digest = ir_digest(LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode));
+    bool ok = ir_write(text_format("%s/%s.bc", folder, digest), bitcode);
     LLVMDisposeMemoryBuffer(bitcode);
     return ok;
 }

@@ -137,7 +137,7 @@ bool graph_read(const char *survey, const char *profile, struct graph *graph)
         if (!text_ends(files.at[i], ".bc"))
             continue;
         LLVMContextRef context = LLVMContextCreate();
-        LLVMModuleRef module = ir_read(context, files.at[i], NULL);
+        LLVMModuleRef module = ir_read(context, files.at[i]);
         bool ok = module && add_module(graph, module, files.at[i]);
         LLVMContextDispose(context);
         if (!ok)

@@ -146,4 +146,13 @@ EOF
     contains "$(nm -u main.o)" _Z5storel.lipo.
     equals "$(missed_aliases main.o)" ""
     equals "$(./app throw)" 'caught 300000'
+
+    # An importer reads the source, whereas the file itself may be compiled from a kept parse.
+    mkdir ../../../again && cp ./*.cc ../../../again && cd ../../../again
+    echo 'void fence() { asm volatile(""); }' >>store.cc
+    temper build --recipe ../project/temper-out/recipe --parsed ../kept -- \
+        sh -c 'c++ -O2 -g -c main.cc && c++ -O2 -g -c store.cc && c++ main.o store.o -o app'
+    contains "$(ls ../kept)" .bc
+    contains "$(nm -u main.o)" _Z5storel.lipo.
+    equals "$(missed_aliases main.o)" ""
 }

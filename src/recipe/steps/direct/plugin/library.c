@@ -65,7 +65,7 @@ static void hide_if_unexported(const struct library *library, LLVMValueRef globa
 LLVMModuleRef library_load(const struct library *library, const struct module *module,
                            LLVMContextRef context)
 {
-    LLVMModuleRef code = ir_read(context, module->path, NULL);
+    LLVMModuleRef code = ir_read(context, module->path);
     if (!code)
         return NULL;
     for (LLVMValueRef at = LLVMGetFirstFunction(code); at; at = LLVMGetNextFunction(at))

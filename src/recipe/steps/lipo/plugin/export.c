@@ -170,6 +170,30 @@ static void make_exports(struct exports *exports)
         detach_body(exports, body);
 }
 
+static void add_digest(LLVMValueRef global, const char *digest)
+{
+    const char *name = ir_name(global);
+    bool body = text_ends(name, LIPO_ALIAS LIPO_BODY);
+    if (body || text_ends(name, LIPO_ALIAS))
+        ir_rename(global, text_format("%.*s.%s%s", (int)(strlen(name) - body * strlen(LIPO_BODY)),
+                                      name, digest, body ? LIPO_BODY : ""));
+}
+
+/* Returns the digest. It is of the text, since bitcode also lists what the compiler has met
+ * elsewhere, which differs between a source and its kept parse. */
+static const char *name_by_digest(LLVMModuleRef copy)
+{
+    LLVMSetModuleIdentifier(copy, "", 0);
+    char *text = LLVMPrintModuleToString(copy);
+    const char *digest = ir_digest(text, strlen(text));
+    LLVMDisposeMessage(text);
+    for (LLVMValueRef at = LLVMGetFirstFunction(copy); at; at = LLVMGetNextFunction(at))
+        add_digest(at, digest);
+    for (LLVMValueRef at = LLVMGetFirstGlobal(copy); at; at = LLVMGetNextGlobal(at))
+        add_digest(at, digest);
+    return digest;
+}
+
 bool lipo_export(LLVMModuleRef module, const struct strings *functions, const char *output)
 {
     struct exports exports = {.module = module};
@@ -181,8 +205,8 @@ bool lipo_export(LLVMModuleRef module, const struct strings *functions, const ch
     }
     make_exports(&exports);
 
+    const char *digest = name_by_digest(exports.copy);
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(exports.copy);
-    const char *digest = ir_digest(bitcode);
     /* Weak, because a program may hold one source twice. The first copy then serves for both. */
     for (size_t i = 0; i < exports.aliased.count; i++) {
         LLVMValueRef global = exports.aliased.at[i];

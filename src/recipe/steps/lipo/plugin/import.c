@@ -25,19 +25,9 @@ static LLVMValueRef alias_of(LLVMValueRef body)
                         text_copy(name, strlen(name) - strlen(LIPO_BODY)), body);
 }
 
-static void add_digest(LLVMValueRef global, const char *digest)
-{
-    const char *name = ir_name(global);
-    bool body = text_ends(name, LIPO_ALIAS LIPO_BODY);
-    if (body || text_ends(name, LIPO_ALIAS))
-        ir_rename(global, text_format("%.*s.%s%s", (int)(strlen(name) - body * strlen(LIPO_BODY)),
-                                      name, digest, body ? LIPO_BODY : ""));
-}
-
 static bool link_exports(LLVMModuleRef module, const char *path)
 {
-    const char *digest;
-    LLVMModuleRef exports = ir_read(LLVMGetModuleContext(module), path, &digest);
+    LLVMModuleRef exports = ir_read(LLVMGetModuleContext(module), path);
     if (!exports)
         return false;
     if (!text_equal(LLVMGetTarget(exports), LLVMGetTarget(module))) {
@@ -46,10 +36,6 @@ static bool link_exports(LLVMModuleRef module, const char *path)
     }
     if (!LLVMGetNamedMetadataNumOperands(module, "llvm.dbg.cu"))
         LLVMStripModuleDebugInfo(exports);
-    for (LLVMValueRef at = LLVMGetFirstFunction(exports); at; at = LLVMGetNextFunction(at))
-        add_digest(at, digest);
-    for (LLVMValueRef at = LLVMGetFirstGlobal(exports); at; at = LLVMGetNextGlobal(at))
-        add_digest(at, digest);
     return !LLVMLinkModules2(module, exports) || fail("cannot import '%s'", path);
 }
 

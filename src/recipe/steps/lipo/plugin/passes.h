@@ -2,7 +2,7 @@
  *
  * A file's exports are a small module: the bodies that other files call hotly, with their counts.
  * The file defines a hidden alias __NAME.lipo.DIGEST for each of them, and for each static that
- * they use. DIGEST is that of the exports' bitcode. A file that imports them turns a hot call into
+ * they use. DIGEST is that of the exports' code. A file that imports them turns a hot call into
  *
  *     f == __f.lipo.DIGEST ? the body, inlined : f(...)
  *
@@ -17,7 +17,7 @@
 #include "plugin/ir.h"
 #include "recipe/steps/lipo/groups.h"
 
-/* In exports, the names of aliases end so, without the digest, and those of bodies as follows. */
+/* In exports, an alias's name has this before the digest, and a body's name ends as follows. */
 #define LIPO_ALIAS ".lipo"
 #define LIPO_BODY ".body"
 /* An attribute of each body: its function's name in profiles. */
