@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # heap.sh [PROGRAM...]: the allocator of the step heap, with and without huge-pages, beside glibc's,
-# mimalloc, jemalloc and tcmalloc. Each is preloaded under Debian's own build of each program, so all
-# are called alike.
+# mimalloc, jemalloc and tcmalloc. Each is preloaded, so all are called alike: under Debian's own
+# build of each program, and under a plain build of each project of the corpus, named corpus/NAME.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/need gcc g++ time libmimalloc-dev libjemalloc-dev libgoogle-perftools-dev gawk \
@@ -56,11 +56,27 @@ build_allocators() {
 under() {
     case $1:$2 in
     glibc:*) echo env ;;
-    heap*:ninja | heap*:cmake) echo "env LD_PRELOAD=$PWD/$1-cxx.so" ;;
+    heap*:*ninja | heap*:cmake | heap*:*cpp | heap*:*re2c) echo "env LD_PRELOAD=$PWD/$1-cxx.so" ;;
     heap*) echo "env LD_PRELOAD=$PWD/$1.so" ;;
     tcmalloc:*) echo env LD_PRELOAD=libtcmalloc_minimal.so ;;
     *) echo "env LD_PRELOAD=lib$1.so" ;;
     esac
+}
+
+# Workloads write files and run at once, so each allocator gets its own copy of the built project.
+lay_out_project() {
+    local allocator tree=$PWD/$1
+    corpus_load "${1#corpus/}"
+    if [[ ! -f $tree/bench.sh ]]; then
+        rm -rf "$tree"
+        corpus_prepare "${1#corpus/}" "$tree" >&2
+        corpus_build "$tree" gcc
+        echo "$BENCH" >"$tree/bench.sh"
+    fi
+    rm -rf copies
+    mkdir copies
+    for allocator in "${allocators[@]}"; do cp -a "$tree" "copies/$allocator"; done
+    sync
 }
 
 # Prints the command's peak memory in KiB, and leaves the checksum of its output in the file "sum".
@@ -69,27 +85,36 @@ peak_of() {
     cat peak
 }
 
+# varies COMMAND CHECKSUM: whether another run prints something else, as one that shows addresses does.
+varies() {
+    [[ $(sh -c "$1" | cksum) != "$2" ]]
+}
+
 # Prints the name, each allocator's time over glibc's, and each one's peak memory.
 measure_program() {
-    local allocator runs=() peaks=() expected=
+    local allocator runs=() peaks=() expected='' times
+    [[ $1 != corpus/* ]] || lay_out_project "$1"
     for allocator in "${allocators[@]}"; do
-        runs+=("$(under "$allocator" "$1") ${commands[$1]} </dev/null")
+        runs+=("$(under "$allocator" "$1") ${commands[$1]:-env -C copies/$allocator sh bench.sh} </dev/null")
         peaks+=("$(peak_of "${runs[-1]}")")
-        [[ $(<sum) == "${expected:=$(<sum)}" ]] || { echo "$1 differs under $allocator" >&2 && exit 1; }
+        [[ $(<sum) == "${expected:=$(<sum)}" ]] || varies "${runs[0]}" "$expected" ||
+            { echo "$1 differs under $allocator" >&2 && exit 1; }
     done
-    echo "$1 $(ROUNDS=${ROUNDS:-3} "$root/bench/side-by-side" "${runs[@]}" | xargs) ${peaks[*]}"
+    times=$(ROUNDS=${ROUNDS:-3} "$root/bench/side-by-side" "${runs[@]}" | xargs)
+    echo "$1 $times ${peaks[*]}"
 }
 
 # The same for a number of threads, which may run on every core. CPU time holds on a busy machine. It
 # has the cost of sharing memory and of calls to wait for a lock, but not the wait itself.
 measure_threads() {
-    local allocator runs=() peaks=() cores
+    local allocator runs=() peaks=() cores times
     cores=$(taskset -pc $$ | sed 's/.* //')
     for allocator in "${allocators[@]}"; do
         runs+=("taskset -c $cores $(under "$allocator" threads) ./threads $1")
         peaks+=("$(peak_of "${runs[-1]}")")
     done
-    echo "$1 $(ROUNDS=${ROUNDS:-3} "$root/bench/side-by-side" "${runs[@]}" | xargs) ${peaks[*]}"
+    times=$(ROUNDS=${ROUNDS:-3} "$root/bench/side-by-side" "${runs[@]}" | xargs)
+    echo "$1 $times ${peaks[*]}"
 }
 
 # table HEADING [MEAN]: turns those lines into speed over glibc's, with peak MiB in brackets.
@@ -125,6 +150,11 @@ fi
 mapfile -t programs < <(printf '%s\n' "${!commands[@]}" | sort)
 echo "Speed by CPU time over the allocator of $(getconf GNU_LIBC_VERSION), and in brackets peak memory in MiB."
 echo
+programs_table "${programs[@]}"
+echo
+# Redis brings its own jemalloc.
+mapfile -t programs < <(printf 'corpus/%s\n' "${CORPUS_PROJECTS[@]}" "${UNSEEN_PROJECTS[@]}" "${HELD_OUT_PROJECTS[@]}" |
+    grep -vx corpus/redis | sort)
 programs_table "${programs[@]}"
 echo
 for count in 1 2 8; do measure_threads "$count"; done | table Threads
