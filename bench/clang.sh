@@ -78,13 +78,10 @@ once() {
     cat "tables/$1.md"
 }
 
-# Measurements of other toolchains, or with other settings, are dropped.
-keep_only_current() {
-    local current
-    current=$(cat out/toolchains/*/state && echo "$ROUNDS ${HELD_OUT[*]}")
-    [[ -f measured && $(<measured) == "$current" ]] || rm -rf tables projects merge.json steps steps.json
-    mkdir -p tables
-    echo "$current" >measured
+# keep_only_if STAMP TEXT PATH...: removes the paths unless they were made when STAMP held that text.
+keep_only_if() {
+    [[ -f $1 && $(<"$1") == "$2" ]] || rm -rf "${@:3}"
+    echo "$2" >"$1"
 }
 
 mkdir -p "${WORK:=build/bench/clang}"
@@ -101,15 +98,20 @@ temper distro run --keep --out out plan >&2
 plain=$PWD/out/toolchains/baseline/root
 instrumented=$PWD/out/toolchains/instrumented/root
 trained=$PWD/out/toolchains/optimized/root
-keep_only_current
+keep_only_if linked "$(cat out/toolchains/*/state)" steps
+keep_only_if measured "$(<linked) $ROUNDS ${HELD_OUT[*]}" tables projects merge.json
+mkdir -p tables
 printf '%s\n' "| Project | Time to | Plain | Trained | Speed-up (95% interval) | Objects |" "|---|---|---:|---:|---|---|"
 for project in "${HELD_OUT[@]}"; do
     once "${project##*/}" measure_project "$project"
 done
 measure_total
-install -D -m 644 total.json "$RESULT"
 echo
 once steps measure_steps
 echo
+once bolt measure_bolt_options
+echo
+jq -s '.[0] + {steps: .[1].results, bolt: .[2].results}' total.json steps.json bolt.json >samples.json
+install -D -m 644 samples.json "$RESULT"
 once profiles measure_profiles
 ! grep -q DIFFERENT tables/*.md || { echo "$0: the toolchains' objects differ" >&2 && exit 1; }

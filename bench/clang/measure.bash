@@ -34,12 +34,14 @@ record_project() {
     done
 }
 
+list_objects() { (cd "$1" && find . -name '*.o' -exec sha256sum {} + | sort); }
+
 # rebuild DIR SIDE: compiles and links with that toolchain, and keeps the result as DIR/SIDE.
 rebuild() {
     sh -c "$(replay "$1/compile" "${!2}") && $(replay "$1/link" "${!2}")"
     rm -rf "${1:?}/$2"
     cp -a "$1/tree" "$1/$2"
-    (cd "$1/$2" && find . -name '*.o' -exec sha256sum {} + | sort) >"$1/$2.objects"
+    list_objects "$1/$2" >"$1/$2.objects"
 }
 
 measure_project() {

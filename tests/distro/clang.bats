@@ -29,13 +29,17 @@ setup() {
     for row in 'hello | link' 'hello | run' 'all | compile' '| 1 raw profiles'; do
         contains "$(grep -E 'x( \(.*\))? \|' <<<"$output")" "$row"
     done
-    equals "$(grep -cE '^\| pgo,thin,slim.*x \| [0-9]+ MiB \|$' <<<"$output")" 4
+    equals "$(grep -cE '^\| pgo,thin,slim.*x \|.*x \| [0-9]+ MiB \| same \|$' <<<"$output")" 4
+    equals "$(grep -cE '^\| bolt-.*x \| [0-9]+ MiB \| same \|$' <<<"$output")" 2
+    contains "$(readelf -p .note.bolt_info work/steps/bolt-icf=safe/usr/bin/clang)" "-split-eh -use-gnu-stack -icf=safe"
     lacks "$(readelf -SW work/steps/pgo,thin,slim/usr/bin/clang)" .temper.heap
     contains "$(readelf -SW work/steps/pgo,thin,slim,heap-mallinfo/usr/bin/clang)" .temper.heap
     contains "$(readelf -SW work/out/toolchains/optimized/root/usr/bin/clang | xargs)" .temper.heap
     contains "$(readelf -SW work/out/toolchains/optimized/root/usr/bin/clang | xargs)" .note.bolt_info
     equals "$(grep -c 'Building CXX object' <<<"$output")" 0
     equals "$(jq -r '.results[] | .command, (.times | length)' clang.json | xargs)" "plain 1 trained 1"
+    equals "$(jq -r '(.steps[:2] + .bolt[2:])[] | .command, (.times | length)' clang.json | xargs)" \
+        "plain 1 pgo,thin,slim 1 bolt-hugify 1"
 
     local tables
     tables=$(grep '^|' <<<"$output")
