@@ -225,6 +225,16 @@ static void quick_effort_tries_the_new_steps_in_five_builds(void **state)
     assert_string_equal(winner_of(world), "clang-22 libc,pgo,thin,heap");
 }
 
+static void huge_pages_are_tried_after_an_allocator_that_needs_permission(void **state)
+{
+    (void)state;
+    struct world *world = world_with(
+        EFFECTS({"clang*libc*", {1.1}}, {"*mallinfo*", {1.1}}, {"*mallinfo*huge*", {1.1}}),
+        EFFORT_NORMAL, 1);
+    strings_add(&world->options.allowed, "heap-mallinfo");
+    assert_string_equal(winner_of(world), "clang-22 libc,pgo,heap-mallinfo,huge-pages");
+}
+
 static void steps_that_cannot_pay_or_are_kept_out_are_not_built(void **state)
 {
     (void)state;
@@ -311,6 +321,7 @@ int main(void)
         cmocka_unit_test(slight_steps_need_short_builds_or_a_budget),
         cmocka_unit_test(a_new_benchmark_chooses_among_the_same_builds),
         cmocka_unit_test(quick_effort_tries_the_new_steps_in_five_builds),
+        cmocka_unit_test(huge_pages_are_tried_after_an_allocator_that_needs_permission),
         cmocka_unit_test(steps_that_cannot_pay_or_are_kept_out_are_not_built),
         cmocka_unit_test(the_search_goes_on_until_one_is_the_same_program),
         cmocka_unit_test(one_slower_benchmark_rules_a_candidate_out),

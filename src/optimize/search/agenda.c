@@ -22,7 +22,9 @@ struct agenda agenda_of(struct lab *lab)
         if ((before_profile && lab->options->profile && !step->needs_permission) ||
             !is_worth_trying(lab, step))
             continue;
-        step_list *list = step->needs_permission        ? &permitted
+        /* Those that only link keep their place: huge pages build on the allocator. */
+        bool comes_last = step->needs_permission && !step->link_only;
+        step_list *list = comes_last                    ? &permitted
                           : step->effort > EFFORT_QUICK ? &agenda.others
                           : before_profile              ? &agenda.first
                                                         : &agenda.quick;
