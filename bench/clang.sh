@@ -4,7 +4,7 @@
 # hours. Run it again after any interruption, and it goes on from there.
 #
 # WORK is the folder to work in. LLVM_SOURCE, PLAN, PROJECTS, ROUNDS, NEEDED_GB and RESULT replace
-# the defaults below.
+# the defaults below. CS=1 also tries the step cs, which takes two more ThinLTO links.
 # only by name
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,12 +14,14 @@ source bench/corpus/corpus.bash
 source bench/clang/measure.bash
 # shellcheck source=clang/steps.bash
 source bench/clang/steps.bash
+# shellcheck source=clang/variants.bash
+source bench/clang/variants.bash
 
 [[ $* =~ ^(--dry-run)?$ ]] || { echo "usage: $0 [--dry-run]" >&2 && exit 2; }
 files=$PWD/bench/clang need=$PWD/scripts/need
 PATH=$(dirname "${TEMPER:-$PWD/build/temper}"):$PATH
 PLAN=${PLAN:-$files/plan} RESULT=${RESULT:-$PWD/bench/results/clang.json}
-ROUNDS=${ROUNDS:-6} NEEDED_GB=${NEEDED_GB:-20}
+ROUNDS=${ROUNDS:-6} NEEDED_GB=${NEEDED_GB:-20} CS=${CS:-}
 read -r -a HELD_OUT <<<"${PROJECTS:-${CORPUS_PROJECTS[*]}}"
 export SOURCE_DATE_EPOCH=1 # __DATE__ must not make objects differ.
 
@@ -93,13 +95,19 @@ check_space
 lay_out_plan
 (($# == 0)) || exec temper distro run --out out --dry-run plan
 install_needs
-temper distro run --keep --out out plan >&2
+
+# The plain build comes last, so that a fault in a harder one shows early. It takes the place of the
+# optimised tree, so the variants are linked before it.
+grep -v '^time ' plan >untimed-plan
+temper distro run --keep --out out untimed-plan >&2
+keep_only_if linked "$(<out/optimized/llvm/state)" steps
+link_variants >&2
+temper distro run --out out plan >&2
 
 plain=$PWD/out/toolchains/baseline/root
 instrumented=$PWD/out/toolchains/instrumented/root
 trained=$PWD/out/toolchains/optimized/root
-keep_only_if linked "$(cat out/toolchains/*/state)" steps
-keep_only_if measured "$(<linked) $ROUNDS ${HELD_OUT[*]}" tables projects merge.json
+keep_only_if measured "$(cat out/toolchains/*/state) $ROUNDS $CS ${HELD_OUT[*]}" tables projects merge.json
 mkdir -p tables
 printf '%s\n' "| Project | Time to | Plain | Trained | Speed-up (95% interval) | Objects |" "|---|---|---:|---:|---|---|"
 for project in "${HELD_OUT[@]}"; do
@@ -109,9 +117,9 @@ measure_total
 echo
 once steps measure_steps
 echo
-once bolt measure_bolt_options
+once others measure_others
 echo
-jq -s '.[0] + {steps: .[1].results, bolt: .[2].results}' total.json steps.json bolt.json >samples.json
+jq -s '.[0] + {steps: .[1].results, others: .[2].results}' total.json steps.json others.json >samples.json
 install -D -m 644 samples.json "$RESULT"
 once profiles measure_profiles
 ! grep -q DIFFERENT tables/*.md || { echo "$0: the toolchains' objects differ" >&2 && exit 1; }

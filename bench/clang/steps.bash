@@ -1,44 +1,6 @@
-# What each of the plan's last steps gives. They change only links, so the tree of the optimised
-# toolchain is linked again without them. Each function runs in the work folder of bench/clang.sh.
+# Times the toolchains of variants.bash, to show what each step gives. Each function runs in the work
+# folder of bench/clang.sh.
 # shellcheck disable=SC2154 # That script sets the toolchains' folders.
-
-plan_says() { awk -v line="$1" '$1 == line { print $2 }' plan; }
-
-# The plan's steps without one more of those at their end, the shortest list first.
-shorter_recipes() {
-    local steps
-    steps=$(plan_says steps)
-    while [[ $steps =~ ^(.*),(heap-mallinfo|huge-pages|bolt)$ ]]; do
-        steps=${BASH_REMATCH[1]}
-        echo "$steps"
-    done | tac
-}
-
-# link_again STEPS: installs the toolchain with those steps in steps/STEPS. Its relocations are kept
-# for BOLT; they are never loaded.
-link_again() {
-    local root=$PWD/steps
-    [[ ! -d $root/$1 ]] || return 0
-    rm -rf "$root/partial"
-    env -C out/work/toolchain/llvm DESTDIR="$root/partial" temper build --profile "$(jq -r .profile out/report.json)" \
-        --compiler "$(plan_says compiler)" --steps "$1" -- \
-        env CCC_OVERRIDE_OPTIONS='#+-Wl,--emit-relocs' ninja -C tree/BUILD/llvm-22/build install-distribution
-    mv "$root/partial" "$root/$1"
-}
-
-# lay_out_again STEPS NAME [OPTION]: runs BOLT on steps/STEPS as temper ran it on the trained
-# toolchain, with one more option. The result is steps/NAME.
-lay_out_again() {
-    local program options
-    [[ ! -d steps/$2 ]] || return 0
-    program=usr/bin/$(basename "$(realpath "$trained/usr/bin/clang")")
-    read -r -a options < <(readelf -p .note.bolt_info "$trained/$program" | grep -o -e '-reorder-blocks.*')
-    merge-fdata-22 -o steps/fdata out/training-bolt/*/layout/*/*.fdata
-    rm -rf steps/partial
-    cp -a "steps/$1" steps/partial
-    llvm-bolt-22 "steps/$1/$program" -o "steps/partial/$program" -data steps/fdata "${options[@]}" "${@:3}"
-    mv steps/partial "steps/$2"
-}
 
 # check_toolchain ROOT: compiles all projects, and prints two cells: the most memory that one compile
 # takes, and whether the objects are those of the plain toolchain.
@@ -76,13 +38,8 @@ start_row() {
 }
 
 measure_steps() {
-    local recipe i names=(plain)
-    mkdir -p steps
-    for recipe in $(shorter_recipes); do
-        link_again "$recipe" >&2
-        names+=("$recipe")
-    done
-    names+=("$(plan_says steps)")
+    local i names
+    mapfile -t names < <(echo plain && shorter_recipes && plan_says steps)
     ln -sfn "$plain" steps/plain
     ln -sfn "$trained" "steps/${names[-1]}"
     time_toolchains steps.json "${names[@]}"
@@ -100,17 +57,23 @@ measure_steps() {
     done
 }
 
-# BOLT's own huge pages take the place of temper's, so all start from a link without those.
-measure_bolt_options() {
-    local recipe i names=(bolt bolt-icf=safe bolt-hugify)
-    recipe=$(shorter_recipes | grep -v huge-pages | tail -n 1)
-    lay_out_again "$recipe" bolt >&2
-    for i in 1 2; do lay_out_again "$recipe" "${names[i]}" "${names[i]#bolt}" >&2; done
-    time_toolchains bolt.json "${names[@]}"
-    printf '%s\n' "| After $recipe | Time to compile | Over the first row | Peak memory | Objects |" "|---|--:|---|--:|---|"
+# What the plan does not use. BOLT's options are judged against BOLT without them.
+measure_others() {
+    local i against names=("$(common_recipe)" bolt bolt-icf=safe bolt-hugify ${CS:+cs})
+    lay_out_again bolt >&2
+    for i in 2 3; do lay_out_again "${names[i]}" "${names[i]#bolt}" >&2; done
+    time_toolchains others.json "${names[@]}"
+    printf '%s\n' "| Tried on the first row | Time to compile | Against | Speed-up | Peak memory | Objects |" \
+        "|---|--:|---|---|--:|---|"
     for i in "${!names[@]}"; do
-        start_row bolt.json "$i"
-        if ((i)); then speed_up bolt.json 0 "$i"; else printf ' |'; fi
+        start_row others.json "$i"
+        [[ ${names[i]} == bolt-* ]] && against=1 || against=0
+        if ((i)); then
+            printf ' %s |' "${names[against]}"
+            speed_up others.json "$against" "$i"
+        else
+            printf ' | |'
+        fi
         check_toolchain "$PWD/steps/${names[i]}"
     done
 }

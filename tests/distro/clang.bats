@@ -17,7 +17,7 @@ setup() {
     echo 'PACKAGE=(tree) NEEDS=(gcc) BUILD="cc -c workload/myapp.c && cc myapp.o -o myapp" BENCH=./myapp' \
         >hello/project.bash
     PROJECTS=$(realpath --relative-to "$ROOT/bench/corpus" hello)
-    export PROJECTS WORK=$PWD/work LLVM_SOURCE=$PWD/source PLAN=$PWD/plan RESULT=$PWD/clang.json ROUNDS=1
+    export PROJECTS WORK=$PWD/work LLVM_SOURCE=$PWD/source PLAN=$PWD/plan RESULT=$PWD/clang.json ROUNDS=1 CS=1
 }
 
 @test "it builds LLVM three times, fills every table, and then repeats nothing" {
@@ -30,7 +30,8 @@ setup() {
         contains "$(grep -E 'x( \(.*\))? \|' <<<"$output")" "$row"
     done
     equals "$(grep -cE '^\| pgo,thin,slim.*x \|.*x \| [0-9]+ MiB \| same \|$' <<<"$output")" 4
-    equals "$(grep -cE '^\| bolt-.*x \| [0-9]+ MiB \| same \|$' <<<"$output")" 2
+    equals "$(grep -cE '^\| (bolt|cs).*x \| [0-9]+ MiB \| same \|$' <<<"$output")" 4
+    contains "$(llvm-profdata-22 show --showcs --all-functions work/steps/cs.profdata)" main:
     contains "$(readelf -p .note.bolt_info work/steps/bolt-icf=safe/usr/bin/clang)" "-split-eh -use-gnu-stack -icf=safe"
     lacks "$(readelf -SW work/steps/pgo,thin,slim/usr/bin/clang)" .temper.heap
     contains "$(readelf -SW work/steps/pgo,thin,slim,heap-mallinfo/usr/bin/clang)" .temper.heap
@@ -38,8 +39,8 @@ setup() {
     contains "$(readelf -SW work/out/toolchains/optimized/root/usr/bin/clang | xargs)" .note.bolt_info
     equals "$(grep -c 'Building CXX object' <<<"$output")" 0
     equals "$(jq -r '.results[] | .command, (.times | length)' clang.json | xargs)" "plain 1 trained 1"
-    equals "$(jq -r '(.steps[:2] + .bolt[2:])[] | .command, (.times | length)' clang.json | xargs)" \
-        "plain 1 pgo,thin,slim 1 bolt-hugify 1"
+    equals "$(jq -r '(.steps[:2] + .others[3:])[] | .command, (.times | length)' clang.json | xargs)" \
+        "plain 1 pgo,thin,slim 1 bolt-hugify 1 cs 1"
 
     local tables
     tables=$(grep '^|' <<<"$output")
