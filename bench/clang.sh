@@ -100,14 +100,14 @@ install_needs
 # optimised tree, so the variants are linked before it.
 grep -v '^time ' plan >untimed-plan
 temper distro run --keep --out out untimed-plan >&2
-keep_only_if linked "$(<out/optimized/llvm/state)" steps
+keep_only_if linked "$(tr -d '\0' <out/optimized/llvm/state)" steps
 link_variants >&2
 temper distro run --out out plan >&2
 
 plain=$PWD/out/toolchains/baseline/root
 instrumented=$PWD/out/toolchains/instrumented/root
 trained=$PWD/out/toolchains/optimized/root
-keep_only_if measured "$(cat out/toolchains/*/state) $ROUNDS $CS ${HELD_OUT[*]}" tables projects merge.json
+keep_only_if measured "$(cat out/toolchains/*/state | tr -d '\0') $ROUNDS $CS ${HELD_OUT[*]}" tables projects merge.json
 mkdir -p tables
 printf '%s\n' "| Project | Time to | Plain | Trained | Speed-up (95% interval) | Objects |" "|---|---|---:|---:|---|---|"
 for project in "${HELD_OUT[@]}"; do
